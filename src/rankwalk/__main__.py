@@ -1,0 +1,3 @@
+from rankwalk.cli import main
+
+raise SystemExit(main())

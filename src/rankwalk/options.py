@@ -1,0 +1,43 @@
+"""How a consensus is made. Free of heavy imports, so that `--help` can use it."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from rankwalk.errors import InputError
+
+MethodName = Literal[
+    "luce", "walk", "mean", "plackett_luce", "mc1", "mc2", "mc3", "mc4",
+    "borda", "median", "rrf", "copeland", "rra", "kemeny",
+]  # fmt: skip
+Weights = Literal["learned", "given"]
+METHOD_NAMES: tuple[MethodName, ...] = get_args(MethodName)
+
+
+@dataclass(frozen=True)
+class Options:
+    """The settings of a consensus; docs/methods.md describes each."""
+
+    method: MethodName = "luce"
+    weights: Weights | None = None
+    restart: float | None = None
+    pull: float | None = None
+    top: int = 10
+    truth_delay: int = 0
+
+    def __post_init__(self) -> None:
+        rules = {
+            "method": (self.method in METHOD_NAMES, f"one of {', '.join(METHOD_NAMES)}"),
+            "weights": (self.weights in (None, *get_args(Weights)), "learned or given"),
+            "restart": (self.restart is None or 1e-9 <= self.restart < 1, "from 1e-9 to below 1"),
+            "pull": (self.pull is None or 0 <= self.pull <= 1e6, "from 0 to 1e6"),
+            "top": (self.top >= 1, "1 or more"),
+            "truth_delay": (self.truth_delay >= 0, "0 or more"),
+        }
+        for name, (holds, expected) in rules.items():
+            if not holds:
+                raise InputError(f"{name} must be {expected}, not {getattr(self, name)!r}")
+
+    @property
+    def learns(self) -> bool:
+        """Whether weights are learned: by default for `luce` alone."""
+        return self.weights == "learned" if self.weights else self.method == "luce"
