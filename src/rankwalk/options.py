@@ -19,8 +19,8 @@ class Options:
 
     method: MethodName = "luce"
     weights: Weights | None = None
-    restart: float | None = None
-    pull: float | None = None
+    restart: float = 1e-4
+    pull: float = 0.1
     top: int = 10
     truth_delay: int = 0
 
@@ -28,8 +28,8 @@ class Options:
         rules = {
             "method": (self.method in METHOD_NAMES, f"one of {', '.join(METHOD_NAMES)}"),
             "weights": (self.weights in (None, *get_args(Weights)), "learned or given"),
-            "restart": (self.restart is None or 1e-9 <= self.restart < 1, "from 1e-9 to below 1"),
-            "pull": (self.pull is None or 0 <= self.pull <= 1e6, "from 0 to 1e6"),
+            "restart": (1e-9 <= self.restart < 1, "from 1e-9 to below 1"),
+            "pull": (0 <= self.pull <= 1e6, "from 0 to 1e6"),
             "top": (self.top >= 1, "1 or more"),
             "truth_delay": (self.truth_delay >= 0, "0 or more"),
         }

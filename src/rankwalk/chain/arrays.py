@@ -1,0 +1,112 @@
+"""Array types, and sums over the consecutive stretches that topics and lists take up."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+T = TypeVar("T", bound=np.generic)
+
+
+class Segments:
+    """Consecutive, non-empty stretches of an array. No stretch's rounding reaches another."""
+
+    def __init__(self, sizes: Ints) -> None:
+        self.sizes = sizes
+        self.starts = np.cumsum(sizes) - sizes
+
+    @classmethod
+    def opened_by(cls, opens: Mask) -> "Segments":
+        return cls(np.diff(np.flatnonzero(opens), append=len(opens)))
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @cached_property
+    def owner(self) -> Ints:
+        """The segment of each element."""
+        return self.spread(np.arange(len(self)))
+
+    def spread(self, values: NDArray[T]) -> NDArray[T]:
+        return np.repeat(values, self.sizes)
+
+    def sum(self, values: Floats | Ints | Mask) -> Floats:
+        return np.add.reduceat(values, self.starts, dtype=float)
+
+    def max(self, values: NDArray[T]) -> NDArray[T]:
+        return np.maximum.reduceat(values, self.starts)
+
+    def mean(self, values: Floats, weights: Floats | None = None) -> Floats:
+        if weights is None:
+            return self.sum(values) / self.sizes
+        return ratio(self.sum(values * weights), self.sum(weights))
+
+    def limbs(self, values: Floats) -> Iterator[Floats]:
+        """Split values into terms with exact sums in each segment (Rump, Ogita and Oishi 2008)."""
+        for _ in range(2):
+            scale = self.spread(np.ldexp(2.0, np.frexp(self.sum(np.abs(values)))[1]))
+            limb = (values + scale) - scale
+            yield limb
+            values = values - limb
+        yield values
+
+    def running_sum(self, values: Floats) -> Floats:
+        """The running sum within each segment, taken in whole units so that it is exact."""
+        unit = self.spread(np.ldexp(1.0, np.frexp(self.sum(np.abs(values)))[1] - 61))
+        units = np.rint(values / unit).astype(np.int64)
+        units[self.starts[1:]] -= np.add.reduceat(units, self.starts)[:-1]
+        return np.cumsum(units) * unit
+
+    def elements(self, chosen: Ints) -> Ints:
+        """The indices of the chosen segments' elements, in the order chosen."""
+        picked = Segments(self.sizes[chosen])
+        shift = picked.spread(self.starts[chosen] - picked.starts)
+        return shift + np.arange(len(shift))
+
+    def span(self, run: slice) -> slice:
+        """The elements of a run of segments."""
+        start = int(self.starts[run.start])
+        return slice(start, start + int(self.sizes[run].sum()))
+
+
+def batches(loads: Floats | Ints, limit: int) -> list[slice]:
+    """Runs of consecutive loads that add up to about `limit`."""
+    runs = Segments.opened_by(changes((np.cumsum(loads) - loads) // limit))
+    return [slice(a, a + n) for a, n in zip(runs.starts.tolist(), runs.sizes.tolist(), strict=True)]
+
+
+def changes(values: NDArray[np.generic]) -> Mask:
+    """Where a value differs from the one before it, and at the start."""
+    opens = np.ones(len(values), dtype=bool)
+    np.not_equal(values[1:], values[:-1], out=opens[1:])
+    return opens
+
+
+def ratio(top: Floats, bottom: Floats) -> Floats:
+    """top / bottom, and 0 where the bottom is 0."""
+    return np.divide(top, bottom, out=np.zeros(np.shape(top)), where=bottom != 0)
+
+
+def dense_codes(keys: NDArray[np.generic]) -> tuple[Ints, Ints]:
+    """Each key's number among the sorted distinct keys, and where to find each distinct key."""
+    order = np.argsort(keys)
+    opens = changes(keys[order])
+    codes = np.empty(len(keys), dtype=np.intp)
+    codes[order] = np.cumsum(opens) - 1
+    return codes, order[opens]
+
+
+def order_within(group: Ints, values: Floats) -> Ints:
+    """The order that sorts by group, then value: several times faster than `np.lexsort`."""
+    if len(values) == 0 or group.min() == group.max():
+        return np.argsort(values)
+    low, high = values.min(), values.max()
+    whole = -len(values) < low <= high < len(values) and (values == np.floor(values)).all()
+    keys = (values - low).astype(np.intp) if whole else dense_codes(values)[0]
+    keys += group * (2 * len(values))
+    return np.arange(len(keys)) if (keys[1:] >= keys[:-1]).all() else np.argsort(keys)

@@ -1,0 +1,78 @@
+"""Luce's choice model over lists: how often each item is picked, and how often it should be."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rankwalk.chain.arrays import Floats
+from rankwalk.chain.entries import Entries
+from rankwalk.chain.lists import Lists
+
+Sums = Callable[[Entries, Floats], Floats]
+
+
+@dataclass(frozen=True)
+class End:
+    """The end that a list is read from."""
+
+    sign: int
+    remaining: Sums  # over the entries still on offer when this one is picked
+    passed: Sums  # over the picks in which this entry was on offer
+    beyond: Sums  # over the entries that are picked later
+
+
+BEST = End(1, Entries.up_to, Entries.down_to, Entries.below)
+WORST = End(-1, Entries.down_to, Entries.up_to, Entries.above)
+
+
+class Choices:
+    """Weighted lists read from one end, as picks of the best (or worst) item that remains.
+
+    Tied items are each picked from the same offer (Breslow 1974). The final tie is no choice.
+    """
+
+    def __init__(self, lists: Lists, weight: Floats, end: End) -> None:
+        self.lists, self.end = lists, end
+        self.picks = [part.of_list(weight) * self.is_pick(part) for part in lists.parts]
+        self.picked = lists.collect(self.picks)
+        if len(lists.with_rest):
+            self.picks = [p * part.size for part, p in zip(lists.parts, self.picks, strict=True)]
+
+    def is_pick(self, part: Entries) -> Floats:
+        return np.sign(self.end.beyond(part, np.ones(len(part.slot))))
+
+
+class Expectation:
+    """What given strengths expect of some choices, and how that moves with the strengths."""
+
+    def __init__(self, choices: Choices, strength: Floats) -> None:
+        self._lists, self._end = choices.lists, choices.end
+        self.odds = np.exp(self._end.sign * strength)
+        self._bends: list[Floats] = []
+        self.expected = self.odds * self._lists.collect(self._shares(choices))
+        self.surplus = self._end.sign * (choices.picked - self.expected)
+
+    def _shares(self, choices: Choices) -> Iterator[Floats]:
+        odds = self._lists.widen(self.odds)
+        for part, picks in zip(self._lists.parts, choices.picks, strict=True):
+            offer = self._end.remaining(part, odds.take(part.slot))
+            share = picks / offer
+            self._bends.append(np.divide(share, offer, out=offer))
+            yield self._end.passed(part, share)
+
+    def response(self, step: Floats) -> Floats:
+        """How far the surplus falls for a small step in the strengths: the Hessian's product."""
+        end, moved = self._end, self._lists.widen(self.odds * step)
+        shared = self._lists.collect(
+            end.passed(part, bend * end.remaining(part, moved.take(part.slot)))
+            for part, bend in zip(self._lists.parts, self._bends, strict=True)
+        )
+        return self.expected * step - self.odds * shared
+
+    @cached_property
+    def stiffness(self) -> Floats:
+        """Each item's response to its own step: the Hessian's diagonal."""
+        own = self._lists.collect(map(self._end.passed, self._lists.parts, self._bends))
+        return np.maximum(self.expected - self.odds**2 * own, 0)

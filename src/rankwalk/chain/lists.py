@@ -1,0 +1,130 @@
+"""Integer-coded lists of many topics, and the gather and scatter between items and entries."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csc_array, csr_array
+
+from rankwalk.chain.arrays import Floats, Ints, Mask, Segments, batches
+from rankwalk.chain.entries import Entries
+
+# Entries worked on at a time, so that temporary arrays stay in the processor's cache.
+PART = 1 << 16
+
+
+@dataclass(frozen=True)
+class Lists:
+    """Lists in topic order. Items are numbered through all topics, so topics share none.
+
+    A top-k list gets one more entry, its *rest*, which stands for all the items that it
+    leaves out. Items and rests together are *slots*; only `widen` and `collect` tell them apart.
+    """
+
+    items: Segments  # the items of each topic
+    panels: Segments  # the lists of each topic
+    rows: Segments  # the rows of each list
+    item: Ints  # of each row, best first
+    opens: Mask  # False where a row is tied with the one before
+    last: Mask  # of each list: whether it puts the items that it leaves out last
+
+    @property
+    def n_items(self) -> int:
+        return int(self.items.sizes.sum())
+
+    def of_topics(self, run: slice) -> "Lists":
+        """A run of topics on their own."""
+        if run.stop - run.start == len(self.items):
+            return self
+        lists = self.panels.span(run)
+        rows = self.rows.span(lists)
+        return Lists(
+            Segments(self.items.sizes[run]),
+            Segments(self.panels.sizes[run]),
+            Segments(self.rows.sizes[lists]),
+            self.item[rows] - self.items.starts[run.start],
+            self.opens[rows],
+            self.last[lists],
+        )
+
+    @cached_property
+    def left_out(self) -> Ints:
+        """How many items each list's rest stands for."""
+        return (self.panels.spread(self.items.sizes) - self.rows.sizes) * self.last
+
+    @cached_property
+    def with_rest(self) -> Ints:
+        return np.flatnonzero(self.left_out)
+
+    @cached_property
+    def parts(self) -> list[Entries]:
+        """All entries, in cache-sized parts of whole lists."""
+        has_rest = self.left_out > 0
+        lengths = self.rows.sizes + has_rest
+        rest_slot = self.n_items + np.cumsum(has_rest) - 1
+        size = np.concatenate([np.ones(self.n_items), self.left_out[has_rest]])
+        order = np.argsort(lengths, kind="stable")
+        parts = []
+        for run in batches(lengths[order], PART):
+            ids = order[run]
+            rows = self.rows.elements(ids)
+            slot, opens = self.item[rows], self.opens[rows]
+            if has_rest[ids].any():
+                ends = np.cumsum(self.rows.sizes[ids])[has_rest[ids]]
+                slot = np.insert(slot, ends, rest_slot[ids[has_rest[ids]]])
+                opens = np.insert(opens, ends, True)
+            parts.append(Entries(ids, lengths[ids], slot, opens, size))
+        return parts
+
+    def widen(self, values: Floats) -> Floats:
+        """Items' values as slots' values: a rest takes the sum over its items."""
+        if not len(self.with_rest):
+            return values
+        topic = self.panels.owner[self.with_rest]
+        # The total less the named items, which may hold all but 1e-30 of it: hence exact limbs.
+        rests = sum(
+            self.items.sum(limb)[topic] - (self._listed @ limb)
+            for limb in self.items.limbs(values)
+        )
+        return np.concatenate([values, rests])
+
+    def collect(self, terms: Iterable[Floats]) -> Floats:
+        """Sum each part's entries' terms by item. A rest's term goes to each of its items."""
+        sums = np.zeros(self.n_items + len(self.with_rest))
+        for part, term in zip(self.parts, terms, strict=True):
+            np.add.at(sums, part.slot, term)
+        if not len(self.with_rest):
+            return sums
+        sums, rests = sums[: self.n_items], sums[self.n_items :]
+        by_list = np.zeros(len(self.rows))
+        by_list[self.with_rest] = rests
+        for limb in self.panels.limbs(by_list):
+            sums += self.items.spread(self.panels.sum(limb)) - self._listing @ limb[self.with_rest]
+        return sums
+
+    def weighted_sum(self, weight: Floats, term: Callable[[Entries], Floats | Mask]) -> Floats:
+        """For each item, the sum over its lists of the list's weight times its entry's term."""
+        return self.collect(part.of_list(weight) * term(part) for part in self.parts)
+
+    def support(self, weight: Floats) -> Floats:
+        """For each item, the weight of the lists that place it, by name or in their rest."""
+        return self.collect(part.of_list(weight) for part in self.parts)
+
+    def by_list(self, terms: Iterable[Floats]) -> Floats:
+        """Sum each part's entries' terms by list."""
+        sums = np.empty(len(self.rows))
+        for part, term in zip(self.parts, terms, strict=True):
+            sums[part.ids] = part.lists.sum(term)
+        return sums
+
+    @cached_property
+    def _listed(self) -> "csr_array[np.float64]":
+        """Which items each list with a rest names."""
+        item = self.item[self.rows.elements(self.with_rest)]
+        starts = np.append(0, np.cumsum(self.rows.sizes[self.with_rest]))
+        return csr_array((np.ones(len(item)), item, starts), (len(self.with_rest), self.n_items))
+
+    @cached_property
+    def _listing(self) -> "csc_array[np.float64]":
+        return self._listed.T
