@@ -1,0 +1,52 @@
+"""The result of merging rankings."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+
+import polars as pl
+
+from rankwalk.topics import in_natural_order
+
+
+@dataclass(frozen=True)
+class Consensus:
+    """Three tables, each with a `topic` column; docs/methods.md lists their columns."""
+
+    ranking: pl.DataFrame
+    experts: pl.DataFrame
+    topics: pl.DataFrame
+
+    @classmethod
+    def concat(cls, parts: Iterable["Consensus"]) -> "Consensus":
+        """Join the results of different topics, in the topics' natural order."""
+        parts = list(parts)
+        tables = [
+            pl.concat([getattr(part, field.name) for part in parts], how="diagonal")
+            for field in fields(Consensus)
+        ]
+        order = pl.Enum(in_natural_order(tables[1]["topic"].unique()))
+        return cls(*(t.sort(pl.col("topic").cast(order), maintain_order=True) for t in tables))
+
+    @classmethod
+    def without_ranking(cls, switched_off: pl.DataFrame) -> "Consensus":
+        """The result for lists of confidence 0: experts without weight, and nothing else."""
+        experts = switched_off.select("topic", "expert", "items", "confidence", "count")
+        ranking = {"topic": str, "item": str, "rank": int, "score": float, "experts": int}
+        topics = {"topic": str, "items": int, "lists": int, "groups": int, "iterations": int}
+        return cls(
+            pl.DataFrame(schema=ranking),
+            experts.sort("expert").with_columns(weight=0.0, agreement=pl.lit(None, pl.Float64)),
+            pl.DataFrame(schema=topics | {"residual": float, "note": str}),
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader of the ranking should know, each statement once."""
+        noted = self.topics.drop_nulls("note").group_by("note", maintain_order=True).agg("topic")
+        several = self.topics.height > 1
+        return [f"{_name(topics)}: {note}" if several else note for note, topics in noted.rows()]
+
+
+def _name(topics: list[str]) -> str:
+    more = f" and {len(topics) - 3:,} more topics" if len(topics) > 3 else ""
+    return ", ".join(topics[:3]) + more

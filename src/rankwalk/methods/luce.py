@@ -1,0 +1,55 @@
+"""Luce's choice model: the default `luce`, and the classic `plackett_luce` (Hunter 2004)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rankwalk.chain.arrays import Floats
+from rankwalk.chain.balance import Model, find_balance
+from rankwalk.chain.choices import BEST, WORST, End
+from rankwalk.chain.lists import Lists
+from rankwalk.chain.walks import Walk
+from rankwalk.errors import ConvergenceError
+from rankwalk.methods.scores import Scores
+from rankwalk.options import Options
+
+BOTH_ENDS = (BEST, WORST)
+
+
+def luce(lists: Lists, weight: Floats, options: Options, start: Floats | None = None) -> Scores:
+    """Read each list from both ends: the best of the rest, and the worst of the rest."""
+    return _fit(lists, weight, BOTH_ENDS, options.pull, start)
+
+
+def plackett_luce(lists: Lists, weight: Floats, options: Options) -> Scores:
+    """Read each list from the top."""
+    return _fit(lists, weight, (BEST,), options.pull, None)
+
+
+def _fit(
+    lists: Lists, weight: Floats, ends: Sequence[End], pull: float, start: Floats | None
+) -> Scores:
+    topics = lists.items
+    if pull == 0:
+        _require_a_maximum(lists, weight)
+    model = Model(lists, weight, ends, pull)
+    found = find_balance(model, np.zeros(lists.n_items) if start is None else start)
+    worth = np.exp(found.values)
+    worth /= topics.spread(topics.sum(worth))
+    score = found.values - topics.spread(topics.mean(found.values)) * (pull == 0)
+    return Scores(score, 1e-9, {"stationary": worth}, found)
+
+
+def _require_a_maximum(lists: Lists, weight: Floats) -> None:
+    """Without the pull, strengths are finite only if every item leads to every other."""
+    for downward in (True, False):
+        walk = Walk(lists, weight, downward)
+        reached = np.zeros(lists.n_items, dtype=bool)
+        reached[lists.items.starts] = True
+        while not reached.all():
+            reached, before = reached | (walk.flow(reached * 1.0) > 1e-9 * weight.min()), reached
+            if (reached == before).all():
+                raise ConvergenceError(
+                    "with `pull` at 0 the strengths have no finite answer, because some items "
+                    "never lose to, or never beat, the others; drop them or raise `pull`"
+                )

@@ -1,0 +1,49 @@
+"""The classic walk, and the chains MC1 to MC3 of Dwork, Kumar, Naor and Sivakumar (2001)."""
+
+import numpy as np
+
+from rankwalk.chain.arrays import Floats
+from rankwalk.chain.lists import Lists
+from rankwalk.chain.solution import Solution
+from rankwalk.chain.stationary import find_stationary
+from rankwalk.chain.walks import Walk
+from rankwalk.methods.scores import Scores
+from rankwalk.options import Options
+
+
+def walk(lists: Lists, weight: Floats, options: Options) -> Scores:
+    """Step to an item that a list puts lower. The least visited item is the best."""
+    found = find_stationary(Walk(lists, weight, downward=True), options.restart)
+    return visit_scores(lists, found, sign=-1)
+
+
+def mc1(lists: Lists, weight: Floats, options: Options) -> Scores:
+    """Draw from the multiset of all items that some list puts as high or higher."""
+    chain = Walk(lists, weight, downward=False, ties=True)
+    return visit_scores(lists, find_stationary(chain, options.restart))
+
+
+def mc2(lists: Lists, weight: Floats, options: Options) -> Scores:
+    """Draw a list that holds the item, then an item that it puts as high or higher."""
+    chain = Walk(
+        lists, weight, downward=False, ties=True, among=lambda part: part.down_to(part.size)
+    )
+    return visit_scores(lists, find_stationary(chain, options.restart))
+
+
+def mc3(lists: Lists, weight: Floats, options: Options) -> Scores:
+    """Draw a list that holds the item, then any of its items; go there if it is higher."""
+    chain = Walk(
+        lists,
+        weight,
+        downward=False,
+        among=lambda part: part.total(part.size),
+        idle=lambda part: part.up_to(part.size) / part.total(part.size),
+    )
+    return visit_scores(lists, find_stationary(chain, options.restart))
+
+
+def visit_scores(lists: Lists, found: Solution, sign: int = 1) -> Scores:
+    """Score by the log of the visits, which are 0 for an item visited as often as the average."""
+    score = sign * np.log(found.values * lists.items.spread(lists.items.sizes))
+    return Scores(score, 1e-10, {"stationary": found.values}, found)
