@@ -1,0 +1,1 @@
+"""How good, how sure and why: metrics, simulation, backtests, intervals and explanations."""

@@ -1,0 +1,73 @@
+"""How close a ranking is to the truth, topic by topic."""
+
+import numpy as np
+import polars as pl
+
+from rankwalk.chain.arrays import Floats, Ints, Segments, changes, order_within, ratio
+
+METRICS = ("spearman", "kendall", "ndcg", "top_overlap")
+
+
+def measure(ranking: pl.DataFrame, truth: pl.DataFrame, top: int = 10) -> pl.DataFrame:
+    """Each metric for each topic, over the ranked items that have a truth.
+
+    Topics with under 3 such items or a constant truth are left out. A ranking that ties every
+    item has correlations of 0. Tied items share their places' credit, so no order is lucky.
+    """
+    known = (
+        ranking.select("topic", "item", "rank")
+        .join(truth.select("topic", "item", "value"), on=["topic", "item"])
+        .filter(((pl.len() >= 3) & (pl.col("value").max() > pl.col("value").min())).over("topic"))
+        .sort("topic", "rank", "value", descending=[False, False, True])
+    )
+    if known.is_empty():
+        return pl.DataFrame(schema={"topic": str} | dict.fromkeys(METRICS, float))
+    place = pl.int_range(1, pl.len() + 1).over("topic")
+    true_place = pl.col("value").rank("ordinal", descending=True).over("topic")
+    known = known.with_columns(
+        said=pl.col("rank").rank().over("topic"),
+        true=pl.col("value").rank(descending=True).over("topic"),
+        gain=pl.col("value") - pl.col("value").min().over("topic"),
+        discount=(place <= top) / (place + 1).log(2),
+        ideal=(true_place <= top) / (true_place + 1).log(2),
+        said_top=place <= top,
+        true_top=true_place <= top,
+    ).with_columns(
+        pl.col("discount", "said_top").mean().over("topic", "rank"),
+        pl.col("true_top").mean().over("topic", "value"),
+    )
+    gain = pl.col("gain")
+    by_topic = known.group_by("topic", maintain_order=True).agg(
+        spearman=pl.corr("said", "true").fill_nan(0.0),
+        ndcg=gain.dot("discount") / gain.dot("ideal"),
+        top_overlap=pl.col("said_top").dot("true_top") / pl.col("said_top").sum(),
+    )
+    return by_topic.with_columns(kendall=_kendall(known)).select("topic", *METRICS)
+
+
+def _kendall(known: pl.DataFrame) -> pl.Series:
+    """Tau-b of all topics at once, from rows sorted by topic, rank and truth (Knight 1966)."""
+    topics = Segments.opened_by(changes(known["topic"].rle_id().to_numpy()))
+    said, true = ((2 * known[name].to_numpy()).astype(np.intp) for name in ("said", "true"))
+
+    def tied_pairs(*keys: Ints) -> Floats:
+        ties = Segments.opened_by(np.any([changes(key) for key in (topics.owner, *keys)], axis=0))
+        return topics.sum(ties.spread(ties.sizes - 1)) / 2
+
+    pairs = topics.sizes * (topics.sizes - 1) / 2
+    by_truth = order_within(topics.owner, true * 1.0)
+    said_ties, true_ties = tied_pairs(said), tied_pairs(true[by_truth])
+    untied = pairs - said_ties - true_ties + tied_pairs(said, true)
+    scale = np.sqrt((pairs - said_ties) * (pairs - true_ties))
+    return pl.Series(ratio(untied - 2 * _inversions(topics, true), scale))
+
+
+def _inversions(topics: Segments, values: Ints) -> Floats:
+    """Pairs out of order. Each is counted at the highest bit in which its values differ."""
+    count = np.zeros(len(topics))
+    for bit in range(int(values.max()).bit_length()):
+        prefix = topics.owner * (values.max() + 1) + (values >> (bit + 1))
+        order = np.argsort(prefix, kind="stable")
+        high = ((values[order] >> bit) & 1) * 1.0
+        count += topics.sum(Segments.opened_by(changes(prefix[order])).running_sum(high) * (1 - high))
+    return count
