@@ -90,7 +90,6 @@ def own_server(home: Path, listener: socket.socket, *, throwaway: bool = False) 
 def some_server() -> Iterator[None]:
     """Point this process at `PREFECT_API_URL`, or else at a server that lasts for the block."""
     if os.environ.get("PREFECT_API_URL"):
-        os.environ.update(NO_TELEMETRY)
         yield
         return
     with tempfile.TemporaryDirectory(prefix="rankwalk-") as home:

@@ -1,0 +1,1 @@
+"""A workspace's settings, store and results: all that a run does, without Prefect."""

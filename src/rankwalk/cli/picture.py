@@ -1,0 +1,37 @@
+"""A workspace's state on the terminal."""
+
+from rankwalk.cli.output import printable, show
+from rankwalk.workspace.listing import require_inbox, unseen_changes
+from rankwalk.workspace.overview import overview
+from rankwalk.workspace.paths import Workspace
+from rankwalk.workspace.runs import Run
+
+_TOPICS, _TOP, _EXPERTS, _LINES, _ALL = 2, 15, 40, 10, 10**9
+
+
+def show_run(run: Run, topic: str | None = None, with_experts: bool = False) -> None:
+    picture = overview(run, _TOPICS, _ALL if topic else _TOP, _ALL if topic else _EXPERTS, topic)
+    print(picture.headline)
+    for table in [picture.ranking, picture.experts][: 1 + with_experts]:
+        show(table, rows=table.height)
+    faults_first = sorted(run.record.rejected, key=lambda file: file.status == "superseded")
+    _some_lines([str(file) for file in faults_first], "rejected.csv")
+    _some_lines([f"note: {note}" for note in run.notes], "run.json and topics.parquet")
+
+
+def show_pending(workspace: Workspace) -> None:
+    """What the latest consensus does not reflect."""
+    if workspace.failure_file.exists():
+        print(printable(f"The last run failed at {workspace.failure_file.read_text('utf-8')}"))
+    require_inbox(workspace)
+    if changed := sorted(unseen_changes(workspace)):
+        more = ", ..." if len(changed) > _LINES else ""
+        files = ", ".join(changed[:_LINES]) + more
+        print(printable(f"Changed since the last run ({len(changed):,}): {files}"))
+
+
+def _some_lines(lines: list[str], home: str) -> None:
+    for line in lines[:_LINES]:
+        print(printable(line))
+    if len(lines) > _LINES:
+        print(f"and {len(lines) - _LINES:,} more in {home}")

@@ -1,0 +1,95 @@
+"""rankwalk.toml: every setting has a default, and an unknown one is an error."""
+
+import tomllib
+from fnmatch import fnmatch
+from pathlib import PurePosixPath
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from rankwalk.errors import InputError
+from rankwalk.options import Options
+from rankwalk.readers import NameRules, ReadOptions
+from rankwalk.workspace.features import FeatureSettings
+from rankwalk.workspace.paths import Workspace
+
+SETTINGS = "rankwalk.toml"
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Schedule(_Section):
+    cron: str = "0 2 * * *"
+    timezone: ZoneInfo = ZoneInfo("UTC")
+
+
+class Running(_Section):
+    dask: Annotated[int, Field(ge=1, strict=True)] | Annotated[str, Field(pattern=":")] | None = (
+        None
+    )
+    keep_runs: Annotated[int, Field(ge=2)] = 10
+    settle_seconds: Annotated[float, Field(ge=0, le=600)] | None = None
+
+
+class Settings(_Section):
+    consensus: Options = Options()
+    names: NameRules = NameRules()
+    reading: ReadOptions = ReadOptions()
+    files: dict[str, ReadOptions] = {}
+    truth: ReadOptions = ReadOptions()
+    schedule: Schedule = Schedule()
+    run: Running = Running()
+    features: FeatureSettings = FeatureSettings()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _patterns_start_from_defaults(cls, values: dict[str, Any]) -> dict[str, Any]:
+        try:
+            files = {key: values["reading"] | own for key, own in values["files"].items()}
+        except (KeyError, TypeError, AttributeError):  # absent, or left for validation to name
+            return values
+        return values | {"files": files}
+
+    def reading_for(self, file: str) -> ReadOptions:
+        """The options of the first pattern that fits a path within the inbox, or its last part."""
+        for pattern, options in self.files.items():
+            for name in (file, PurePosixPath(file).name):
+                if name == pattern or fnmatch(name.lower(), pattern.lower()):
+                    return options
+        return self.reading
+
+    def that_shape_results(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude={"schedule", "run", "features"})
+
+
+def load_settings(workspace: Workspace) -> Settings:
+    return parse_settings(settings_content(workspace))
+
+
+def settings_content(workspace: Workspace) -> bytes:
+    return workspace.settings_file.read_bytes() if workspace.settings_file.exists() else b""
+
+
+def parse_settings(content: bytes) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(content.decode("utf-8-sig")))
+    except UnicodeDecodeError:
+        raise InputError("this is not UTF-8 text; save it as UTF-8", SETTINGS) from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(str(error), SETTINGS) from None
+    except ValidationError as error:
+        raise _first_fault(error) from None
+
+
+def _first_fault(error: ValidationError) -> InputError:
+    fault = error.errors()[0]
+    section, *inner = (str(part) for part in fault["loc"])
+    if fault["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        return InputError(f"there is no setting {'.'.join([section, *inner])}", SETTINGS)
+    name = ".".join([section, *inner[: 2 if section == "files" else 1]])
+    if fault["type"] == "value_error":
+        return InputError(fault["msg"].removeprefix("Value error, "), SETTINGS, name)
+    return InputError(f"{fault['msg']}, not {fault['input']!r}", SETTINGS, name)

@@ -1,0 +1,40 @@
+"""Where two files hold a list by one expert on one topic, the newer counts."""
+
+import polars as pl
+
+from rankwalk.workspace.runs import SetAside
+
+_LISTS_NAMED = 3
+
+
+def newest_only(
+    rows: pl.DataFrame, keys: list[str], newest_last: list[str]
+) -> tuple[pl.DataFrame, list[SetAside]]:
+    """The rows that come from the newest file with their `keys`, and the files that lost some."""
+    if rows.is_empty():
+        return rows, []
+    lists = rows.select("file", *keys).unique()
+    contested = lists.filter(lists.select(keys).is_duplicated())
+    if contested.is_empty():
+        return rows, []
+    arrivals = pl.DataFrame({"file": newest_last}).with_row_index("arrival")
+    losers = (
+        contested.join(arrivals, "file")
+        .with_columns(winner=pl.col("file").sort_by("arrival").last().over(keys))
+        .filter(pl.col("file") != pl.col("winner"))
+    )
+    reports = (
+        losers.group_by("file", "winner")
+        .agg(names=pl.concat_str(keys[::-1], separator=" on ").sort())
+        .sort("file", "winner")
+    )
+    set_aside = [
+        SetAside(file=file, status="superseded", reason=f"{winner} is newer for {_some(names)}")
+        for file, winner, names in reports.rows()
+    ]
+    return rows.join(losers, ["file", *keys], how="anti", maintain_order="left"), set_aside
+
+
+def _some(names: list[str]) -> str:
+    rest = len(names) - _LISTS_NAMED
+    return ", ".join(names[:_LISTS_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
