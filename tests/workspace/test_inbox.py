@@ -1,0 +1,149 @@
+"""The consensus is of the files now in the inbox."""
+
+import os
+import shutil
+from pathlib import Path
+
+import polars as pl
+import pytest
+from workspace.desk import BROKEN, assert_same, configure, order, send, set_aside, write
+
+import rankwalk
+from rankwalk.errors import InputError
+from rankwalk.workspace import settling
+from rankwalk.workspace.runs import latest_run
+from rankwalk.workspace.updating import update
+
+EXAMPLE = Path(__file__).parents[2] / "data" / "example"
+
+
+def test_the_example_gives_the_numbers_of_combine(workspace):
+    for folder in ("inbox", "truth"):
+        shutil.copytree(EXAMPLE / folder, workspace.root / folder, dirs_exist_ok=True)
+    run = update(workspace)
+    assert set_aside(run) == {}
+    assert run.lists["trust"].is_not_null().any()
+    assert_same(run.consensus, rankwalk.combine(workspace.inbox, truth=workspace.truth))
+
+
+def test_real_inputs_give_the_numbers_of_combine(workspace, shared):
+    files = [*(shared / "files" / "preflib").iterdir(), shared / "data/skating/rankings.parquet"]
+    for file in files:
+        (workspace.inbox / file.name).mkdir()
+        shutil.copy(file, workspace.inbox / file.name)
+    run = update(workspace)
+    assert set_aside(run) == {}
+    assert_same(run.consensus, rankwalk.combine(workspace.inbox))
+
+
+def test_removing_a_file_withdraws_it(workspace):
+    send(workspace, "ada.csv", "AB")
+    files = [send(workspace, f"{name}.csv", "BA") for name in ("bo", "cy")]
+    assert order(update(workspace)) == "BA"
+    for file in files:
+        file.unlink()
+    assert order(update(workspace)) == "AB"
+
+
+def test_a_broken_first_version_is_set_aside_with_row_and_cause(workspace):
+    send(workspace, "ada.csv", "AB")
+    write(workspace, "inbox/bo.csv", BROKEN)
+    run = update(workspace)
+    [row] = pl.read_csv((workspace.latest / "rejected.csv").read_bytes()).to_dicts()
+    assert (row["file"], row["status"]) == ("inbox/bo.csv", "rejected")
+    assert "4" in row["place"] and "twice" in row["reason"]
+    assert not row["earlier_version_counts"]
+    assert run.consensus.experts["expert"].to_list() == ["ada"]
+
+
+def test_a_file_edited_into_a_broken_state_keeps_its_last_good_version(workspace):
+    path = send(workspace, "ada.csv", "CAB")
+    send(workspace, "other/bo.csv", "AB")
+    update(workspace)
+    for forget in (False, False, True):
+        path.write_text(BROKEN)
+        if forget:
+            shutil.rmtree(workspace.cache)
+        run = update(workspace)
+        assert order(run) == "CAB"
+        assert [file.earlier_version_counts for file in run.record.rejected] == [True]
+    path.unlink()
+    assert order(update(workspace)) == ""
+    path.write_text(BROKEN)
+    assert order(update(workspace)) == ""
+
+
+@pytest.mark.parametrize(
+    ("mishap", "words"),
+    [
+        (lambda inbox: shutil.rmtree(inbox), "missing"),
+        (lambda inbox: (inbox / "ada.csv").unlink(), "is empty"),
+        (lambda inbox: (inbox / "ada.csv").replace(inbox / "ada.xlsx"), "ada.xlsx"),
+    ],
+)
+def test_with_nothing_usable_the_results_stay(workspace, mishap, words):
+    send(workspace, "ada.csv", "AB")
+    before = update(workspace)
+    ledger = workspace.ledger_file.read_bytes()
+    mishap(workspace.inbox)
+    with pytest.raises(InputError, match=words):
+        update(workspace)
+    assert latest_run(workspace) == before
+    assert workspace.ledger_file.read_bytes() == ledger
+    assert words in workspace.failure_file.read_text()
+    shutil.rmtree(workspace.inbox, ignore_errors=True)
+    send(workspace, "ada.csv", "BA")
+    assert order(update(workspace)) == "BA"
+    assert not workspace.failure_file.exists()
+
+
+def test_a_renamed_file_is_its_new_expert(workspace):
+    path = send(workspace, "ada.csv", "AB")
+    update(workspace)
+    path.rename(path.with_name("bo.csv"))
+    assert update(workspace).consensus.experts["expert"].to_list() == ["bo"]
+
+
+def test_a_file_that_vanishes_after_the_listing_is_withdrawn(workspace, monkeypatch):
+    send(workspace, "ada.csv", "AB")
+    fleeting = send(workspace, "bo.csv", "BA")
+    monkeypatch.setattr(settling.time, "sleep", lambda _: fleeting.unlink(missing_ok=True))
+    run = update(workspace)
+    assert (list(run.record.inputs), set_aside(run)) == (["inbox/ada.csv"], {})
+
+
+def test_an_edit_that_keeps_size_and_modification_time_is_seen(workspace):
+    send(workspace, "ada.csv", "AB", modified=1000)
+    update(workspace)
+    send(workspace, "ada.csv", "BA", modified=1000)
+    assert order(update(workspace)) == "BA"
+
+
+def test_names_of_files_stay_text(workspace):
+    experts = ["[ab]*?", "<img src=x>", "=1+1", "a'b\"c", "{x}%s"]
+    for expert in experts:
+        send(workspace, f"w[1]/{expert}.csv", "AB")
+    send(workspace, "w[1]/" + os.fsdecode(b"caf\xe9.csv"), "AB")
+    run = update(workspace)
+    assert set(run.consensus.experts.filter(topic="w[1]")["expert"]) == {*experts, "caf\\xe9"}
+
+
+def test_a_file_that_breaks_the_rules_for_names_is_rejected_alone(workspace):
+    configure(workspace, '[names]\nallowed = ["A", "B"]\n')
+    for name, items in {"ada": "AB", "bo": "AZ", "cy": "AB"}.items():
+        send(workspace, f"{name}.csv", items)
+    assert set_aside(update(workspace)) == {"inbox/bo.csv": "rejected"}
+
+
+def test_a_broken_truth_is_rejected_and_a_missing_folder_is_no_withdrawal(workspace):
+    send(workspace, "w1/ada.csv", "AB")
+    write(workspace, "truth/good.csv", "topic,item,value\nw1,a,1\nw1,B,2\n")
+    write(workspace, "truth/bad.csv", "topic,item,value\nw2,A,1\nw2,A,2\n")
+    run = update(workspace)
+    assert set_aside(run) == {"truth/bad.csv": "rejected"}
+    assert run.truth.sort("item").rows() == [("w1", "A", 1), ("w1", "B", 2)]
+    shutil.rmtree(workspace.truth)
+    with pytest.raises(InputError, match="withdraw every truth"):
+        update(workspace)
+    workspace.truth.mkdir()
+    assert update(workspace).truth is None
