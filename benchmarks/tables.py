@@ -126,7 +126,7 @@ def error(csv: Path | None = None) -> None:
         ours = np.abs(RankTable.fit(values, knots=100).apply(values, "uniform") - exact).max()
         theirs = np.abs(peer(100).fit_transform(values[:, None])[:, 0] - exact).max()
         print(
-            f"worst error, 100 knots, {name:<12} {ours:.6f}   {PEER} {theirs:.6f} {theirs / ours:6.1f}x"
+            f"error, 100 knots, {name:<12} {ours:.6f}   {PEER} {theirs:.6f} {theirs / ours:6.1f}x"
         )
 
 

@@ -4,12 +4,15 @@ A compact line runs through some of the exact line's knots, so the two differ mo
 those: an error measured on the training values holds for every value between them too.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from rankwalk.tables.line import Line
 from rankwalk.tables.numbers import Array, Numbers, gap
 
 _CHUNK = 1 << 15
+_BATCH = 1 << 17
 _SCARCE = 300  # up to this many knots in all, placing them one by one is worth its time
 
 
@@ -17,24 +20,46 @@ def compress(
     exact: Line, totals: Array, knots: int | None, max_error: float | None
 ) -> tuple[Line, float]:
     """A line with at most `knots` knots a group, or within `max_error`; and its real error."""
-    sizes = np.diff(exact.starts)
-    if knots and sizes.max() <= knots:
+    if knots and np.diff(exact.starts).max() <= knots:
         return exact, 0.0
-    ends = _ends(exact)
+    is_scarce = knots is not None and knots * len(totals) <= _SCARCE
+    # Small groups go through together, as many as stay in the cache.
+    firsts = np.flatnonzero(np.diff(exact.starts[:-1] // _BATCH, prepend=-1))
+    chosen, error = [], 0.0
+    for first, after in pairwise([*firsts, len(totals)]):
+        line, batch = exact.of_groups(first, after), slice(first, after)
+        kept = (
+            _best(line, knots, is_scarce) if knots else _fewest(line, totals[batch], max_error or 0)
+        )
+        errors = np.maximum.reduceat(
+            _segment_errors(line, kept), kept.searchsorted(line.starts[:-1])
+        )
+        error = max(error, float(np.nan_to_num(errors / totals[batch]).max()))
+        chosen.append(kept + exact.starts[first])
+    return exact.through(np.concatenate(chosen)), error
+
+
+def _best(line: Line, knots: int, is_scarce: bool) -> Array:
+    """At most `knots` knots a group, placed for the least error."""
+    sizes, ends = np.diff(line.starts), _ends(line)
     # Ranks wander by about the square root of a segment's length, so finer detail is noise.
-    detail = np.sqrt(sizes.mean() / knots) / 2 if knots else sizes.mean() * (max_error or 0) / 32
-    candidates = _candidates(exact, ends, int(detail), knots or 0)
-    rough, kept = exact.through(candidates), candidates.searchsorted(ends)
-    if knots:
-        kept = _split(rough, kept, np.zeros(len(sizes)), knots)
-        if len(kept) <= _SCARCE:
-            kept = _tighten(rough, kept, knots)
-        kept = candidates[kept]
-    else:
-        allowed = totals * (max_error or 0) * (1 - 1e-12)
-        kept = _split(exact, candidates[_split(rough, kept, allowed * 0.95)], allowed)
-    errors = np.maximum.reduceat(_segment_errors(exact, kept), kept.searchsorted(exact.starts[:-1]))
-    return exact.through(kept), float(np.nan_to_num(errors / totals).max())
+    candidates = _candidates(line, ends, int(np.sqrt(sizes.mean() / knots) / 2), knots)
+    rough = line.through(candidates)
+    # A few evenly spaced knots spare the first rounds, which are the dearest.
+    shares = np.arange(knots // 8) / max(knots // 8, 1)
+    seeds = rough.starts[:-1, None] + (np.diff(rough.starts)[:, None] * shares).astype(np.intp)
+    kept = np.union1d(candidates.searchsorted(ends), seeds)
+    kept = _split(rough, kept, np.zeros(len(sizes)), knots)
+    best: Array = candidates[_tighten(rough, kept, knots) if is_scarce else kept]
+    return best
+
+
+def _fewest(line: Line, totals: Array, max_error: float) -> Array:
+    """Few knots that keep within the allowed error: found on a sample, then made sure of."""
+    ends, allowed = _ends(line), totals * max_error * (1 - 1e-12)
+    candidates = _candidates(line, ends, int(np.diff(line.starts).mean() * max_error / 32), 0)
+    kept = _split(line.through(candidates), candidates.searchsorted(ends), allowed * 0.95)
+    return _split(line, candidates[kept], allowed)
 
 
 def _ends(line: Line) -> Array:
@@ -55,9 +80,15 @@ def _candidates(line: Line, ends: Array, stride: int, knots: int) -> Array:
     if (small := sizes < knots * stride**2).any():
         chosen |= np.repeat(small, sizes)
     coarse = np.diff(line.positions[::stride])
-    jumps = np.flatnonzero(coarse > 2 * np.nanmedian(coarse))
-    chosen[(jumps[:, None] * stride + np.arange(stride)).ravel()] = True
-    chosen[-stride:] = True
+    # Where two groups meet, the positions start again and would hide a tie.
+    jumps = np.concatenate(
+        [
+            np.flatnonzero(coarse > 2 * np.median(np.nan_to_num(coarse))),
+            ends // stride,
+            (ends - 1) // stride,
+        ]
+    )
+    chosen.put(jumps[:, None] * stride + np.arange(stride), True, mode="clip")
     return np.flatnonzero(chosen)
 
 
@@ -116,7 +147,7 @@ def _split(line: Line, kept: Array, allowed: Array, knots: int | None = None) ->
 def _affordable(errors: Array, starts: Array, room: Array) -> Array:
     """Each group's worst segments: as many as half of the knots that it has left."""
     sizes = np.diff(starts)
-    floors = np.where(room > 0, np.maximum.reduceat(errors, starts[:-1]) / 2, np.inf)
+    floors = np.where(room > 0, np.maximum.reduceat(errors, starts[:-1]) / 2.5, np.inf)
     chosen: Array = errors >= np.repeat(floors, sizes)
     quotas = (room + 1) // 2
     over = np.add.reduceat(chosen, starts[:-1], dtype=np.intp) > quotas

@@ -85,8 +85,8 @@ class Curve:
     def _typed(self, values: Array, missing: Array) -> pl.Series:
         """Values in the type of the training column; plain numbers as floats where exact."""
         if values.dtype.kind == "f":
-            return pl.Series(self.name, np.where(missing, np.nan, values))
-        series = pl.Series(self.name, values).set(pl.Series(missing), None)
+            return pl.Series(np.where(missing, np.nan, values))
+        series = pl.Series(values).set(pl.Series(missing), None)
         return series if self.kind == NUMBER else series.cast(self.kind.dtype)
 
     def tally(self, numbers: Numbers, groups: Groups, positions: Array) -> Array:

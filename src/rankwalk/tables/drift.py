@@ -37,6 +37,19 @@ class Drift:
         return pl.DataFrame(rows, DRIFT_SCHEMA, orient="row")
 
 
+def out_of_range(drift: pl.DataFrame) -> list[str]:
+    """A sentence for each column with values that the training data did not cover."""
+    lines = []
+    for row in drift.iter_rows(named=True):
+        start = f"{row['column']}: of {row['values']:,} values,"
+        if row["below"] or row["above"]:
+            counts = f"{row['below']:,} below and {row['above']:,} above"
+            lines.append(f"{start} {counts} the training range took the end ranks")
+        if row["unranked"]:
+            lines.append(f"{start} {row['unranked']:,} had no training values and got no rank")
+    return lines
+
+
 def _measures(tally: Array, profile: Array) -> tuple[float | None, ...]:
     missing, below, above, unranked = tally[[MISSING, BELOW, ABOVE, UNRANKED]].tolist()
     values = int(tally.sum()) - missing

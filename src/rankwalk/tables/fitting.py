@@ -30,18 +30,19 @@ def fit_curves(frame: Frame, recipe: Recipe) -> tuple[Header, Iterator[Curve]]:
     if not isinstance(frame, LazyFrame):
         return header, iter(_fit(frame, columns, recipe, grouping))
     # Keys and weights are read again each time: a query's row order may differ between runs.
-    beside = (*recipe.keys, *names(recipe.weight))
     return header, (
-        _fit(frame.collect([name, *beside]), [name], recipe, grouping)[0] for name in columns
+        _fit(frame.collect([name, *recipe.unranked]), [name], recipe, grouping)[0]
+        for name in columns
     )
 
 
 def _ranked_columns(frame: Frame, recipe: Recipe) -> tuple[str, ...]:
-    beside = (*recipe.keys, *names(recipe.weight))
     columns = names(recipe.columns)
     if recipe.columns is None:
-        columns = tuple(name for name in frame.names if name not in beside and frame.rankable(name))
-    frame.require((*columns, *beside))
+        columns = tuple(
+            name for name in frame.names if name not in recipe.unranked and frame.rankable(name)
+        )
+    frame.require((*columns, *recipe.unranked))
     if not columns:
         raise InputError("there is no column of numbers or dates to rank")
     for name in () if isinstance(recipe.descending, bool) else recipe.descending:

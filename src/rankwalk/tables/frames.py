@@ -62,7 +62,7 @@ def _nulled_like(old: pl.Series, column: Column) -> pl.Series:
     new = pl.Series(old.name, column)
     if not old.null_count():
         return new
-    return new.zip_with(old.is_not_null(), pl.Series([None], dtype=new.dtype))
+    return new.zip_with(old.alias("").is_not_null(), pl.Series([None], dtype=new.dtype))
 
 
 class LazyFrame(Frame):
@@ -103,7 +103,8 @@ def _eager(data: pl.DataFrame) -> Frame:
 
 class ArrowFrame(Frame):
     def rankable(self, name: str) -> bool:
-        return is_rankable(pl.Series(self.data.column(self.places[name])[:0]).dtype)
+        is_index = name in (self.data.schema.pandas_metadata or {}).get("index_columns", ())
+        return not is_index and is_rankable(pl.Series(self.data.column(name)[:0]).dtype)
 
     def column(self, name: str) -> Column:
         return pl.Series(name, self.data.column(self.places[name]))
@@ -153,7 +154,7 @@ class PandasFrame(Frame):
         return type(self.data)(block.T, self.data.index, self.data.columns, copy=False)
 
     def with_columns(self, columns: Mapping[str, Column]) -> Any:
-        arrays = {place: series.array for place, series in enumerate(self._series)}
+        arrays = dict(enumerate(self._series))
         arrays |= {self.places[name]: _for_pandas(column) for name, column in columns.items()}
         result = type(self.data)(arrays, self.data.index, copy=False)
         result.columns = self.data.columns

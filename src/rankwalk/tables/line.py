@@ -20,6 +20,7 @@ class Line:
     def __init__(self, values: Array, positions: Array, starts: Array) -> None:
         self.values, self.positions, self.starts = values, positions, starts
         self._index: Index | None = None
+        self._whole_positions: Array | None = None
         self._rows_seen = 0
 
     @cached_property
@@ -48,12 +49,22 @@ class Line:
     def _is_awkward(self) -> bool:
         return bool(np.isnan(self._slopes).any() or np.isinf(self.values).any())
 
-    def expect(self, rows: int) -> None:
-        """Build the index once enough rows have come to repay it."""
+    def wants_index(self, rows: int) -> bool:
+        """Whether, with these rows, enough have come to repay building the index."""
         self._rows_seen += rows
-        if not self._index and rows >= 1024 and self._rows_seen > 16_384 + len(self.values) // 8:
-            self._index = Index(self.values, self.starts, self.positions)
-            _ = self._is_awkward
+        return not self._index and rows >= 256 and self._rows_seen > 16_384 + len(self.values) // 8
+
+    def build_index(self) -> None:
+        self._whole_positions = self._tabulate_whole_numbers()
+        self._index = Index(self.values, self.starts, self.positions)
+
+    def _tabulate_whole_numbers(self) -> Array | None:
+        """For counts, codes and dates: the position of every whole number in range."""
+        least, most = self.values[[0, -1]].tolist()
+        is_narrow = len(self.starts) == 2 and most - least < 2**16 and -(2**52) < least < 2**52
+        if not is_narrow or (self.values % 1).any():
+            return None
+        return self(Numbers(np.arange(int(least), int(most) + 1)), 0)
 
     def __call__(self, numbers: Numbers, groups: Groups, out: Array | None = None) -> Array:
         """The positions of any values; those out of range take the ends'."""
@@ -64,6 +75,11 @@ class Line:
             rest = rest * (values >= least)
         if self._index and len(values) >= 256:
             values = values.clip(least, most)
+            if self._whole_positions is not None and rest is None:
+                whole = values.astype(np.intp)
+                if (whole == values).all():
+                    whole -= int(least)
+                    return self._whole_positions.take(whole, out=out, mode="clip")
             knots = self._index.search(values, groups)
         else:
             values = np.minimum(np.maximum(values, least), most)
@@ -79,7 +95,7 @@ class Line:
             rise += numbers.rest
         rise *= self._slopes.take(knots, mode="clip")
         positions: Array = np.add(rise, self.positions.take(knots, mode="clip"), out=out)
-        if self._is_awkward and len(rows := (~np.isfinite(rise)).nonzero()[0]):
+        if self._is_awkward and len(rows := np.flatnonzero(~np.isfinite(rise) > numbers.missing())):
             numbers, knots = numbers.at(rows), knots[rows]
             if groups is not None:  # the index cannot place infinities
                 knots = search(self.values, self.starts, numbers.values, groups_at(groups, rows))
@@ -97,12 +113,16 @@ class Line:
         # Next to an infinite knot, the line's limit is level with the finite one.
         share = np.where(np.isinf(left), np.where(np.isinf(right), 0.5, 1), share)
         positions = np.where(share < 1, np.minimum(low + share * (high - low), high), high)
-        positions = np.where((values == left) & ~(run > 0), low, positions)
-        return np.where(numbers.missing(), np.nan, positions)
+        return np.where((values == left) & ~(run > 0), low, positions)
 
     def through(self, knots: Array) -> "Line":
         """The line through some of the knots, which include the ends of every group."""
         return Line(self.values[knots], self.positions[knots], knots.searchsorted(self.starts))
+
+    def of_groups(self, first: int, after: int) -> "Line":
+        starts = self.starts[first : after + 1]
+        knots = slice(starts[0], starts[-1])
+        return Line(self.values[knots], self.positions[knots], starts - starts[0])
 
     def invert(self, positions: Array, groups: Groups, slack: Array) -> Numbers:
         """The values at these positions. One within `slack` of a knot gives that knot's value."""

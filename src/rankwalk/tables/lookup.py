@@ -7,40 +7,45 @@ import numpy as np
 from rankwalk.tables.curve import Curve
 from rankwalk.tables.drift import Drift
 from rankwalk.tables.frames import Frame
+from rankwalk.tables.line import Line
 from rankwalk.tables.numbers import Array, Numbers
 from rankwalk.tables.recipe import Output
 from rankwalk.tables.search import Groups, groups_at
 from rankwalk.tables.threads import spread
 
-CHUNK = 32_768
+CHUNK = 65_536
+
+
+def read_columns(curves: Sequence[Curve], frame: Frame) -> list[Numbers]:
+    return spread(lambda c: c.read(frame.column(c.name)), curves, len(frame) * len(curves))
 
 
 def look_up(
-    curves: Sequence[Curve], frame: Frame, groups: Groups, output: Output, drift: Drift | None
+    curves: Sequence[Curve],
+    columns: Sequence[Numbers],
+    groups: Groups,
+    output: Output,
+    drift: Drift | None,
 ) -> Array:
     """The outputs, one row for each column."""
-    rows = len(frame)
+    rows = len(columns[0].values)
     block = np.empty((len(curves), rows))
-
-    def prepare(curve: Curve) -> Numbers:
-        curve.line.expect(rows)
-        return curve.read(frame.column(curve.name))
 
     def run(job: tuple[int, int]) -> None:
         place, start = job
         curve, chunk = curves[place], slice(start, start + CHUNK)
-        part = numbers[place].at(chunk), groups_at(groups, chunk)
-        positions = curve.line(*part, out=block[place, chunk])
+        numbers, chunk_groups = columns[place].at(chunk), groups_at(groups, chunk)
+        positions = curve.line(numbers, chunk_groups, out=block[place, chunk])
         if drift:
-            drift.add(curve, curve.tally(*part, positions))
-        curve.express(positions, part[1], output)
+            drift.add(curve, curve.tally(numbers, chunk_groups, positions))
+        curve.express(positions, chunk_groups, output)
 
     if drift:
         for curve in curves:
-            drift.add(curve)  # the columns are listed in order, also when they are empty
-    numbers = spread(prepare, curves, block.size)
+            drift.add(curve)  # lists the columns in order, also when they are empty
+    spread(Line.build_index, [c.line for c in curves if c.line.wants_index(rows)], block.size)
     jobs = [(place, start) for place in range(len(curves)) for start in range(0, rows, CHUNK)]
-    if not numbers[0].values.flags.contiguous:  # a row-major array: read each stretch of it once
+    if not columns[0].values.flags.contiguous:  # a row-major array: read each stretch of it once
         jobs.sort(key=lambda job: job[1])
     spread(run, jobs, block.size)
     return block

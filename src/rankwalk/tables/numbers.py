@@ -92,13 +92,15 @@ def _unpack(name: str, column: Column) -> tuple[Numbers, Kind | None]:
     if isinstance(column, np.ndarray):
         return Numbers(column), NUMBER
     dtype, nulls = column.dtype, column.null_count()
+    if nulls or not dtype.is_float():
+        column = column.alias("")  # polars would read a name such as ^a$ as a pattern
     if nulls == len(column):
         return Numbers(np.full(nulls, np.nan)), None
     if dtype.is_float() or dtype.is_decimal():
         plain = column.cast(pl.Float64) if dtype.is_decimal() else column
-        return Numbers(plain.to_numpy()), NUMBER
+        return Numbers((plain.fill_null(np.nan) if nulls else plain).to_numpy()), NUMBER
     if not (is_rankable(dtype) or dtype == pl.Boolean):
-        raise _not_numbers(name, column)
+        raise not_numbers(name, column)
     whole = _within_64_bits(name, column.to_physical())
     if not nulls:
         return Numbers(whole.to_numpy()), _kind(dtype)
@@ -126,12 +128,13 @@ def _kind(dtype: pl.DataType) -> Kind:
     return Kind("clock time") if isinstance(dtype, pl.Time) else NUMBER
 
 
-def _not_numbers(name: str, column: pl.Series) -> InputError:
+def not_numbers(name: str, column: pl.Series) -> InputError:
     if column.dtype != pl.String:
         return InputError(f"column {name!r} holds {column.dtype}, not numbers")
-    words = column.filter(column.is_not_null() & column.cast(pl.Float64, strict=False).is_null())
-    example = (words if len(words) else column.drop_nulls())[0][:40]
-    return InputError(f"column {name!r} holds text such as {example!r}, not numbers")
+    column = column.alias("")
+    is_word = column.is_not_null() & column.cast(pl.Float64, strict=False).is_null()
+    row = (is_word if is_word.any() else column.is_not_null()).arg_true()[0]
+    return InputError(f"column {name!r} holds text such as {column[row][:40]!r}, not numbers")
 
 
 def _in_unit(numbers: Numbers, given: int, wanted: int) -> Numbers:

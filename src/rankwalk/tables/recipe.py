@@ -38,6 +38,11 @@ class Recipe:
         """The columns that name a row's group."""
         return names(self.by)
 
+    @property
+    def unranked(self) -> tuple[str, ...]:
+        """The columns that a fit needs beside those that it ranks."""
+        return (*self.keys, *names(self.weight))
+
     def descends(self, column: str) -> bool:
         return self.descending if isinstance(self.descending, bool) else column in self.descending
 

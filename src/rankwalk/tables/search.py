@@ -53,20 +53,27 @@ class Cells:
         widths = np.ceil(counts * (cells / len(knots))) * _DIVISIBLE
         spans = widths + (counts > 0)
         starts = np.cumsum(spans) - spans
-        self._scales, self._shifts = np.empty((2, 4096))
-        self._scales[_BINADES] = np.ldexp(widths, -_EXPONENTS * _DIVISIBLE)
-        self._shifts[_BINADES] = starts + np.where(_BINADES < 2048, -widths, 2 * widths)
-        self._shifts[2048] = self._shifts[0]  # -0.0 is 0.0
-        self.count = int(spans.sum()) + 1
+        scales, shifts = np.empty((2, 4096))
+        scales[_BINADES] = np.ldexp(widths, -_EXPONENTS * _DIVISIBLE)
+        shifts[_BINADES] = starts + np.where(_BINADES < 2048, -widths, 2 * widths)
+        shifts[2048] = shifts[0]  # -0.0 is 0.0
+        self._levels, self.count = [(scales, shifts)], int(spans.sum()) + 1
+
+    def subdivide(self, parts: Array) -> None:
+        """Cut each cell into this many, for clusters that are narrow for their binade."""
+        starts = np.cumsum(parts) - parts
+        self._levels.append((parts, starts - np.arange(self.count) * parts))
+        self.count = int(parts.sum()) + 1
 
     def __call__(self, values: Array) -> Array:
-        offsets = self._offsets(values)
-        binades = _binade(offsets)
-        cells = self._scales.take(binades, mode="clip")
-        cells *= offsets
-        cells += self._shifts.take(binades, mode="clip")
-        np.copyto(binades, cells, casting="unsafe")
-        return binades
+        places = self._offsets(values)
+        cells = _binade(places)
+        for scales, shifts in self._levels:
+            scaled = scales.take(cells, mode="clip")
+            places = np.multiply(scaled, places, out=scaled)
+            places += shifts.take(cells, mode="clip")
+            np.copyto(cells, places, casting="unsafe")
+        return cells
 
     def _offsets(self, values: Array) -> Array:
         if values.dtype.kind != "f":
@@ -86,17 +93,18 @@ class Index:
         sizes = np.diff(starts)
         finite = knots.clip(-_LARGEST, _LARGEST) if knots.dtype.kind == "f" else knots
         per_knot = min(max(2**19 / len(knots), 1.5), 24)
-        self._cells = Cells(finite, _best_centre(finite), per_knot * sizes.mean())
+        self._cells, cells = _spread_out(
+            finite, per_knot / len(sizes), (3 if per_knot > 8 else 6) * len(sizes)
+        )
         width = self._cells.count
         self._first: Array | None = None
-        if width * len(sizes) > 32 * len(knots) + 2**16:
+        if width * len(sizes) > 8 * len(knots) + 2**22:
             return  # many tiny groups, for which the plain search is short
-        cells = self._cells(finite)
         if len(sizes) > 1:
             cells += np.repeat(np.arange(len(sizes)) * width, sizes)
         counts = np.bincount(cells, minlength=width * len(sizes))
         self._steps = _cheapest_steps(counts, cells, positions)
-        first = np.cumsum(counts, dtype=np.int32 if 2**17 < len(counts) < 2**30 else np.intp)
+        first: Array = np.cumsum(counts, dtype=np.int32 if 2**17 < len(counts) < 2**30 else np.intp)
         first -= counts
         first -= 1
         by_group = first.reshape(-1, width)
@@ -122,6 +130,20 @@ class Index:
 
 def groups_at(groups: Groups, rows: slice | Array) -> Groups:
     return groups if isinstance(groups, int) else groups[rows]
+
+
+def _spread_out(knots: Array, per_knot: float, crowd: int) -> tuple[Cells, Array]:
+    """A map under which few knots share a cell with `crowd` others; and each knot's cell."""
+    mapping = Cells(knots, _best_centre(knots), per_knot * len(knots))
+    cells = mapping(knots)
+    for _ in range(2):
+        counts = np.bincount(cells, minlength=mapping.count)
+        crowded = counts > crowd
+        if counts[crowded].sum() < len(knots) / 8:
+            break
+        mapping.subdivide(np.where(crowded, np.ceil(counts * per_knot), 1))
+        cells = mapping(knots)
+    return mapping, cells
 
 
 def _best_centre(knots: Array) -> float:

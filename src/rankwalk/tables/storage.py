@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,7 +24,12 @@ from rankwalk.tables.recipe import Recipe
 FORMAT_VERSION = 1
 _KEY = "rankwalk.table"
 _ROW_GROUP = 1 << 18
+_OUTLINE_PIECE = 1 << 21
 _VALUE_COLUMNS = {"float64": "value", "int64": "int_value", "uint64": "uint_value"}
+
+
+class DamagedTableError(InputError):
+    """A file that is no whole rank table."""
 
 
 def write_curves(path: Path, header: Header, curves: Iterable[Curve]) -> None:
@@ -43,7 +49,12 @@ def _write(file: IO[bytes], header: Header, curves: Iterable[Curve]) -> None:
     import pyarrow.parquet as pq
 
     keys = header.grouping.table
-    schema = {"column": pl.String, "group": pl.UInt32, **keys.schema, "value": pl.Float64}
+    schema: dict[str, Any] = {
+        "column": pl.String,
+        "group": pl.UInt32,
+        **keys.schema,
+        "value": pl.Float64,
+    }
     schema |= {"rank": pl.Float64, "position": pl.Float64}
     blank = pl.DataFrame(schema=schema | {"int_value": pl.Int64, "uint_value": pl.UInt64})
     options = {"use_dictionary": ["column", "group", *keys.columns], "write_statistics": False}
@@ -81,6 +92,11 @@ def _entry(curve: Curve) -> dict[str, Any]:
     }
 
 
+def _recipe(saved: dict[str, Any]) -> Recipe:
+    lists = {name: tuple(value) for name, value in saved.items() if isinstance(value, list)}
+    return Recipe(**saved | lists)
+
+
 class TableFile:
     """A saved table, whose curves are read whole or in pieces."""
 
@@ -90,17 +106,18 @@ class TableFile:
             notes = json.loads(pl.read_parquet_metadata(file)[_KEY])
             if notes["version"] > FORMAT_VERSION:
                 raise InputError("a newer rankwalk saved this table; upgrade to read it", str(path))
-            settings = {k: tuple(v) if type(v) is list else v for k, v in notes["recipe"].items()}
-            recipe = Recipe(**settings)
+            recipe = _recipe(notes["recipe"])
             grouping = Grouping(recipe, map(tuple, notes["groups"]))
             self.header = Header(recipe, grouping, tuple(notes["inputs"]))
             self._entries = {entry["name"]: entry for entry in notes["columns"]}
             self.knots = {name: sum(entry["knots"]) for name, entry in self._entries.items()}
+            self.errors = {name: entry["error"] for name, entry in self._entries.items()}
             self.profiles = {name: np.array(e["profile"]) for name, e in self._entries.items()}
         self._offsets = dict(
             zip(self.knots, accumulate(self.knots.values(), initial=0), strict=False)
         )
 
+    @cached_property
     def curves(self) -> list[Curve]:
         stored = {_VALUE_COLUMNS[entry["dtype"]] for entry in self._entries.values()}
         rows = self._rows(stored, 0, sum(self.knots.values()))
@@ -115,6 +132,19 @@ class TableFile:
         return self._curve(
             name, self._rows(stored, self._offsets[name] + start, stop - start), start
         )
+
+    def outline(self, name: str, points: int, groups: int) -> pl.DataFrame:
+        """About `points` knots of each of a column's first groups, read a piece at a time."""
+        sizes = self._entries[name]["knots"][: min(groups, len(self.header.grouping.numbers))]
+        ends = np.cumsum(sizes)
+        wanted = np.unique(np.linspace(ends - sizes, ends - 1, points).round().astype(int))
+        parts: list[pl.DataFrame] = []
+        for start in range(0, ends[-1], _OUTLINE_PIECE):
+            curve, first = self.piece(name, start, min(start + _OUTLINE_PIECE, ends[-1]))
+            rows = wanted[(wanted >= start) & (wanted < start + _OUTLINE_PIECE)] - start
+            knots = curve.knots(self.header.grouping.table[first:])[rows]
+            parts.append(knots.with_columns(pl.col("group") + first))
+        return pl.concat(parts)
 
     def _rows(self, stored: set[str], start: int, count: int) -> pl.DataFrame:
         with self._reading() as file:
@@ -145,4 +175,4 @@ class TableFile:
                 raise
             except (pl.exceptions.PolarsError, KeyError, TypeError, ValueError):
                 cause = "this is not a rank table, or it is damaged; `rankwalk fit` makes one"
-                raise InputError(cause, str(self.path)) from None
+                raise DamagedTableError(cause, str(self.path)) from None

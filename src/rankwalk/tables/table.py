@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import polars as pl
@@ -14,10 +14,9 @@ from rankwalk.tables.drift import Drift
 from rankwalk.tables.fitting import fit_curves
 from rankwalk.tables.frames import Frame, LazyFrame, open_frame
 from rankwalk.tables.groups import Header
-from rankwalk.tables.lookup import look_up
-from rankwalk.tables.numbers import floats
+from rankwalk.tables.lookup import look_up, read_columns
+from rankwalk.tables.numbers import Array, floats
 from rankwalk.tables.recipe import Output, Recipe, Unseen, check_choice, names
-from rankwalk.tables.search import Groups
 from rankwalk.tables.storage import TableFile, write_curves
 from rankwalk.tables.threads import spread
 
@@ -86,7 +85,7 @@ class RankTable:
         """For each column, the values missing and out of range, and the distance from training."""
         drift = Drift()
         for batch in self._open(frame)[0].batches([*self.columns, *self.recipe.keys]):
-            look_up(self._curves, batch, self._header.grouping.of(batch), "rank", drift)
+            self._look_up(batch, "rank", drift)
         return drift.table
 
     @property
@@ -113,7 +112,7 @@ class RankTable:
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "RankTable":
         saved = TableFile(Path(path))
-        return cls(saved.header, saved.curves())
+        return cls(saved.header, saved.curves)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, RankTable):
@@ -132,13 +131,17 @@ class RankTable:
         frame.require((*self.columns, *self.recipe.keys))
         return frame, restore
 
-    def _transform(self, data: Any, change: Callable[[Frame], Any]) -> Any:
+    def _transform(self, data: Data, change: Callable[[Frame], Any]) -> Data:
         frame, restore = self._open(data)
-        return frame.map(change) if isinstance(frame, LazyFrame) else restore(change(frame))
+        result = frame.map(change) if isinstance(frame, LazyFrame) else restore(change(frame))
+        return cast(Data, result)
+
+    def _look_up(self, frame: Frame, output: Output, drift: Drift | None) -> Array:
+        columns, groups = read_columns(self._curves, frame), self._header.grouping.of(frame)
+        return look_up(self._curves, columns, groups, output, drift)
 
     def _ranked(self, frame: Frame, output: Output, drift: Drift | None) -> Any:
-        block = look_up(self._curves, frame, self._header.grouping.of(frame), output, drift)
-        return frame.with_block(self.columns, block)
+        return frame.with_block(self.columns, self._look_up(frame, output, drift))
 
     def _restored(self, frame: Frame, output: Output) -> Any:
         groups = self._header.grouping.of(frame)

@@ -1,0 +1,105 @@
+"""How a workspace's features stand, for `rankwalk status`, the Prefect UI and the report."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from rankwalk.tables import RankTable
+from rankwalk.tables.drift import DRIFT_SCHEMA
+from rankwalk.tables.storage import TableFile
+from rankwalk.workspace.features import inputs
+from rankwalk.workspace.features.records import FeatureFile, Store, TableVersion
+from rankwalk.workspace.features.settings import FeatureSettings
+from rankwalk.workspace.paths import Workspace
+
+_FILES_SCHEMA = pl.Schema(
+    {
+        **dict.fromkeys(["file", "status", "reason", "result", "table", "output"], pl.String()),
+        "rows": pl.Int64(),
+        "time": pl.Datetime("us", "UTC"),
+    }
+)
+
+
+@dataclass(frozen=True)
+class FeatureState:
+    """`fault` says why `table` is not that of the present training files, if a fit failed."""
+
+    workspace: Workspace
+    settings: FeatureSettings
+    table: TableVersion | None
+    versions: list[TableVersion]
+    fault: str | None
+    records: list[FeatureFile]
+
+    @property
+    def table_file(self) -> Path | None:
+        return Store(self.workspace).table_file(self.table.id) if self.table else None
+
+    def load_table(self) -> RankTable | None:
+        return RankTable.load(self.table_file) if self.table_file else None
+
+    @property
+    def files(self) -> pl.DataFrame:
+        """Each incoming file: ranked, failed or waiting; why; and which table made which result."""
+        rows = [record.model_dump(include=set(_FILES_SCHEMA)) for record in self.records]
+        result = pl.when(status="ranked").then("result").alias("result")
+        return pl.DataFrame(rows, _FILES_SCHEMA).with_columns(result)
+
+    @property
+    def failed(self) -> pl.DataFrame:
+        return self.files.filter(status="failed").select("file", "reason")
+
+    @property
+    def drift(self) -> pl.DataFrame:
+        """A row for each ranked file and column. `drifted` allows for the noise of a small file."""
+        rows = [{"file": r.file, **row.model_dump()} for r in self.records for row in r.drift]
+        noise = 1.63 / pl.col("values").sqrt()  # Kolmogorov-Smirnov's critical value at 1%
+        drifted = pl.col("distance") > pl.max_horizontal(noise, self.settings.drift_limit)
+        table = pl.DataFrame(rows, {"file": pl.String(), **DRIFT_SCHEMA})
+        return table.with_columns(drifted=drifted.fill_null(False))
+
+    def curves(self, points: int = 200, groups: int = 12) -> dict[str, pl.DataFrame]:
+        """For drawing: about `points` knots of each of a column's first `groups` groups."""
+        if not self.table_file:
+            return {}
+        table = TableFile(self.table_file)
+        return {name: table.outline(name, points, groups) for name in table.knots}
+
+    def lines(self) -> list[str]:
+        """A few sentences on all of it; none in a workspace without features."""
+        lines = []
+        if self.table:
+            time = self.table.time.astimezone().isoformat(" ", "seconds")
+            counts = dict(self.files["status"].value_counts().sort("status").iter_rows())
+            files = ", ".join(f"{count:,} {status}" for status, count in counts.items())
+            lines.append(f"Rank table {self.table.id}, fitted {time}. Files: {files or 'none'}.")
+        if self.fault:
+            lines.append(f"No new rank table: {self.fault}")
+        lines += [f"{r.file} is {r.status}: {r.reason}" for r in self.records if r.reason]
+        for (file,), rows in self.drift.filter("drifted").group_by("file", maintain_order=True):
+            lines.append(
+                f"{file} has drifted from the training data in {', '.join(rows['column'])}"
+            )
+        return lines
+
+
+def feature_state(workspace: Workspace, settings: FeatureSettings) -> FeatureState:
+    """Read from the records and the files' stamps alone, without the lock.
+
+    A file that changed since it was ranked, or whose result no longer holds, is waiting.
+    """
+    store = Store(workspace)
+    training, versions, known = store.training(), store.versions(), store.files()
+    records = []
+    for file, entry in inputs.list_features(workspace.incoming_features).items():
+        record = known.get(file) or FeatureFile(file=file, result=file)
+        is_same = record.source is not None and record.source.stamp == entry.stamp
+        holds = is_same and inputs.still_holds(workspace, record, training.table, settings.output)
+        is_retried = (
+            record.status != "ranked" and not record.release and (is_same or not record.source)
+        )
+        records.append(record if holds or is_retried else FeatureFile(file=file, result=file))
+    table = next((version for version in versions if version.id == training.table), None)
+    return FeatureState(workspace, settings, table, versions, training.fault, records)

@@ -1,0 +1,62 @@
+import polars as pl
+import pytest
+
+from rankwalk.cli import main
+
+TRAIN = "code,sector,size\n0700,oil,10\n0005,oil,30\n1234,art,20\n"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+
+    def run(command, **files):
+        for name, text in files.items():
+            (tmp_path / f"{name}.csv").write_text(text)
+        return main(command.split()), *capfd.readouterr()
+
+    assert run("fit train.csv -o table.parquet --by sector", train=TRAIN)[0] == 0
+    return run
+
+
+def test_apply_prints_ranks_keeps_text_and_counts_outliers(run):
+    new = "code,sector,size\n0700,oil,20\n0001,oil,99\n0002,art,\n"
+    status, out, err = run("apply new.csv --table table.parquet", new=new)
+    assert (status, out) == (0, "code,sector,size\n0700,oil,1.5\n0001,oil,2.0\n0002,art,\n")
+    assert "size: of 2 values, 0 below and 1 above" in err
+
+
+def test_flags_and_several_training_files(run):
+    flags = "--column size --descending --knots 2"
+    status, _, err = run(f"fit train.csv more.csv -o t.parquet {flags}", more="size\n40.0\n")
+    assert status == 0 and "size: 2 knots" in err and "Not ranked: code, sector" in err
+    assert run("apply train.csv --table t.parquet --output uniform -o out.parquet")[0] == 0
+    assert pl.read_parquet("out.parquet")["size"].to_list() == [0.875, 0.375, 0.625]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("sector,other\noil,1\n", "there is no column 'size'"),
+        ("sector,size\noil,1\noil,large\n", "column 'size' holds text such as 'large'"),
+        ("sector,size\ntoys,1\n", "the group sector = 'toys' was not in the training data"),
+    ],
+)
+def test_a_fault_is_one_line_and_leaves_no_result(run, tmp_path, text, cause):
+    status, _, err = run("apply new.csv --table table.parquet -o out.csv", new=text)
+    assert status == 1 and err.startswith("rankwalk: new.csv") and cause in err
+    assert err.count("\n") == 1
+    assert {path.name for path in tmp_path.iterdir()} == {"train.csv", "table.parquet", "new.csv"}
+
+
+def test_one_typing_error_does_not_leave_a_column_unranked(run):
+    typo = "a,b\n" + "1,2\n" * 30 + "1,2O\n"
+    status, _, err = run("fit typo.csv -o t.parquet", typo=typo)
+    assert status == 1 and "typo.csv" in err and "'2O'" in err
+    assert run("fit typo.csv -o t.parquet --column a")[0] == 0
+
+
+def test_inputs_are_never_replaced(run, tmp_path):
+    assert run("fit train.csv -o train.csv")[0] == 1
+    assert run("apply train.csv --table table.parquet -o train.csv")[0] == 1
+    assert (tmp_path / "train.csv").read_text() == TRAIN

@@ -1,0 +1,99 @@
+import json
+import pickle
+from datetime import UTC, datetime
+
+import numpy as np
+import polars as pl
+import pyarrow.parquet as pq
+import pytest
+
+from rankwalk import InputError, RankTable
+from rankwalk.tables import Drift, streaming
+from rankwalk.tables.storage import TableFile
+
+
+def features(seed, rows=300):
+    rng = np.random.default_rng(seed)
+    start = int(datetime(2026, 1, 1, tzinfo=UTC).timestamp()) * 10**9
+    return pl.DataFrame(
+        {
+            "g": rng.choice(["a", "b", "c"], rows),
+            "x": rng.choice([np.nan, np.inf, *rng.normal(size=200)], rows),
+            "big": pl.Series(rng.integers(2**63, 2**63 + 99, rows, np.uint64)).scatter(3, None),
+            "time": pl.Series(start + rng.integers(0, 90, rows)).cast(pl.Datetime("ns", "UTC")),
+            "none": pl.Series([None] * rows, dtype=pl.Float64),
+            "w": rng.random(rows),
+        }
+    )
+
+
+SETTINGS = [{}, {"by": "g", "unseen": "missing", "weight": "w", "descending": ["x"]}]
+
+
+@pytest.mark.parametrize("settings", [*SETTINGS, {"by": "g", "knots": 9, "unseen": "pooled"}])
+def test_a_loaded_table_is_the_same_table(tmp_path, settings):
+    table, new = RankTable.fit(features(0), **settings), features(1)
+    table.save(path := tmp_path / "[table]*.parquet")
+    for copy in RankTable.load(path), pickle.loads(pickle.dumps(table)):
+        assert (copy, copy.recipe) == (table, table.recipe)
+        assert copy.apply(new, "normal").equals(table.apply(new, "normal"))
+        assert copy.drift(new).equals(table.drift(new))
+
+
+def test_any_tool_can_read_it(tmp_path):
+    RankTable.fit(pl.DataFrame({"g": "a", "x": [9, 5, 5]}), by="g").save(tmp_path / "t.parquet")
+    rows = pq.read_table(tmp_path / "t.parquet", columns=["column", "by_g", "value", "rank"])
+    assert pl.DataFrame(rows).rows() == [("x", "a", 5, 1.5), ("x", "a", 9, 3)]
+
+
+def first_format(path, version=1):
+    """Spelled out, so that a change to the writer cannot hide one to the format."""
+    recipe = {"columns": None, "by": [], "knots": None, "descending": False, "max_error": None}
+    column = {
+        "name": "x",
+        "kind": {"name": "number", "unit": "ns", "zone": None},
+        "dtype": "float64",
+    }
+    column |= {
+        "descending": False,
+        "error": 0.0,
+        "knots": [2],
+        "totals": [2.0],
+        "profile": [0] * 104,
+    }
+    notes = {"version": version, "recipe": recipe | {"weight": None, "unseen": "error"}}
+    notes |= {"columns": [column], "groups": [[]], "inputs": ["x"]}
+    rows = pl.DataFrame({"value": [10.0, 20.0], "position": [0.5, 1.5]})
+    rows.write_parquet(path, metadata={"rankwalk.table": json.dumps(notes)})
+    return path
+
+
+def test_the_first_format_opens_and_a_newer_one_is_refused(tmp_path):
+    assert RankTable.load(first_format(tmp_path / "old")).apply([15]).tolist() == [1.5]
+    with pytest.raises(InputError, match="newer rankwalk"):
+        RankTable.load(first_format(tmp_path / "new", version=2))
+
+
+def test_other_files_are_refused(tmp_path):
+    features(0).write_parquet(tmp_path / "data")
+    (tmp_path / "cut").write_bytes(first_format(tmp_path / "whole").read_bytes()[:-9])
+    for name in "data", "cut":
+        with pytest.raises(InputError, match="not a rank table"):
+            RankTable.load(tmp_path / name)
+
+
+@pytest.mark.parametrize("settings", SETTINGS)
+@pytest.mark.parametrize("knots", [23, 89])
+def test_a_table_applied_in_pieces_gives_the_same_bits(tmp_path, monkeypatch, settings, knots):
+    monkeypatch.setattr(streaming, "KNOTS_IN_MEMORY", knots)
+    table, new, drift = (
+        RankTable.fit(features(0), **settings),
+        pl.concat(map(features, [0, 1])),
+        Drift(),
+    )
+    table.save(tmp_path / "table")
+    new.write_parquet(tmp_path / "new", row_group_size=250)
+    rows = pl.scan_parquet(tmp_path / "new")
+    with streaming.ranked_rows(rows, TableFile(tmp_path / "table"), "uniform", drift) as ranked:
+        assert ranked.collect(engine="streaming").equals(table.apply(new, "uniform"))
+    assert drift.table.equals(table.drift(new))
