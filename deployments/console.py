@@ -1,16 +1,18 @@
 """Plain lines on the terminal in place of Prefect's log, which goes to its UI as ever."""
 
 import logging
-import re
 import sys
 
 # Prefect reads this on import.
 QUIET = {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL"}
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def say(line: str) -> None:
-    print(_CONTROL.sub("?", line), file=sys.stderr, flush=True)
+    print(
+        "".join(c if c.isprintable() or c == "\n" else "?" for c in line),
+        file=sys.stderr,
+        flush=True,
+    )
 
 
 class _Progress(logging.Handler):

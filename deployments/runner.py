@@ -21,7 +21,7 @@ POLL_SECONDS = 0.5
 
 def follow(workspace: Workspace) -> None:
     """Follow the latest run, skipping those replaced meanwhile, and the settings' schedule."""
-    schedule, finished = load_settings(workspace).schedule, None
+    schedule, finished, last_fault = load_settings(workspace).schedule, None, ""
     while True:
         time.sleep(POLL_SECONDS)
         try:
@@ -33,10 +33,10 @@ def follow(workspace: Workspace) -> None:
                 for deployment in deployments(workspace):
                     deployment.apply()
                 schedule = wanted
-        except InputError:
-            continue  # the watcher reports broken settings, and the flow its own faults
         except Exception as error:
-            say(f"rankwalk: {error}")
+            if str(error) != last_fault:
+                say(f"rankwalk: {error}")
+            last_fault = str(error)
 
 
 if __name__ == "__main__":

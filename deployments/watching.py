@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from watchfiles import watch
@@ -12,8 +13,8 @@ from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.settling import open_for_writing
 
 TICK_MS = 25
-QUIET_PER_FILE, LONGEST_QUIET, LONGEST_WAIT = 0.1, 1.0, 20.0
-RESCAN_SECONDS, RETRY_SECONDS = 30.0, 2.0
+QUIET_PER_FILE, LONGEST_QUIET, LONGEST_WAIT = 0.1, 1.0, 10.0
+RESCAN_SECONDS, FIRST_RETRY, LONGEST_RETRY = 30.0, 1.0, 60.0
 
 
 class Watcher:
@@ -24,18 +25,23 @@ class Watcher:
         self._changed: set[str] = set()
         self._held: set[str] = set()
         self._unseen: dict[str, Stamp | None] = {}
-        self._first = self._last = self._checked = 0.0
-        self._rescanned = time.monotonic()
+        self._first = self._last = self._checked = self._rescan_due = 0.0
 
     def run(self, act: Callable[[], bool], stop: threading.Event | None = None) -> None:
-        """Act at the start and after each change; again soon if `act` gives False."""
+        """Act at the start and after each change; again later if `act` gives False."""
         due: float | None = 0
+        pause = FIRST_RETRY
+        self._was_missed(time.monotonic())
         for paths in self._events(stop):
             now = time.monotonic()
             if self._came_to_rest(paths, now) or self._was_missed(now):
                 due = now
-            if due is not None and now >= due and not self._changed:
-                due = None if act() else time.monotonic() + RETRY_SECONDS
+            if due is None or now < due:
+                continue
+            if act():
+                due, pause = None, FIRST_RETRY
+            else:
+                due, pause = time.monotonic() + pause, min(2 * pause, LONGEST_RETRY)
 
     def _events(self, stop: threading.Event | None) -> Iterator[set[str]]:
         """Each tick's changed inputs. The root is watched, as the inbox may itself be replaced."""
@@ -78,8 +84,10 @@ class Watcher:
         return candidates != self._held
 
     def _was_missed(self, now: float) -> bool:
-        if self._changed or now < self._rescanned + RESCAN_SECONDS:
+        if self._changed or now < self._rescan_due:
             return False
-        self._rescanned, before = now, self._unseen
-        self._unseen = unseen_changes(self.workspace)
+        self._rescan_due, before = now + RESCAN_SECONDS, self._unseen
+        with suppress(OSError):  # the next run will say what is wrong
+            self._unseen = unseen_changes(self.workspace)
+        self._held |= open_for_writing([str(self.workspace.root / file) for file in self._unseen])
         return bool(self._unseen) and self._unseen != before

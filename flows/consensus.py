@@ -10,6 +10,7 @@ from rankwalk.tasks import announcing
 from rankwalk.tasks.common import dask_runner
 from rankwalk.tasks.consensus import build_chain, ingest, publish, solve
 from rankwalk.workspace.drafts import Draft
+from rankwalk.workspace.faults import plain_disk_faults
 from rankwalk.workspace.ingesting import NothingUsableError
 from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.runs import Run
@@ -47,7 +48,8 @@ def announcing_failure(folder: str) -> Iterator[Workspace]:
     """Open a workspace, and emit events if the block fails."""
     workspace = Workspace(Path(folder).expanduser().resolve())
     try:
-        yield Workspace.at(folder)
+        with plain_disk_faults():
+            yield Workspace.at(folder)
     except Exception as error:
         if isinstance(error, NothingUsableError):
             announcing.announce_rejections(workspace, error.set_aside)

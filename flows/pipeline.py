@@ -31,11 +31,13 @@ def run_pipeline(
         if has_features and not (_has_files(place.inbox) or place.ledger_file.exists()):
             _rank_features(place)  # a workspace for rank tables alone
             return None
-        with ExitStack() as afterwards:  # neither job waits for the other's input to be mended
-            if has_features:
-                afterwards.callback(_rank_features, place)
-            folder = make_consensus(place, as_of)
-        make_extras(place, folder, backtest)
+        with ExitStack() as afterwards:  # no job waits for another's input to be mended
+            try:
+                folder = make_consensus(place, as_of)
+                afterwards.callback(make_extras, place, folder, backtest)
+            finally:
+                if has_features:
+                    _rank_features(place)
         return folder
 
 

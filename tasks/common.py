@@ -1,24 +1,14 @@
 """What all tasks share: their retries, their progress lines and where they run."""
 
-import errno
 from typing import Any
 
 from prefect import get_run_logger
 from prefect.cache_policies import NO_CACHE
-from prefect.client.schemas.objects import State
 from prefect.task_runners import TaskRunner
 
 from rankwalk.errors import InputError
+from rankwalk.workspace.faults import may_pass
 from rankwalk.workspace.settings import SETTINGS
-
-_LASTING = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EPERM}
-
-
-def is_passing_fault(_task: Any, _run: Any, state: State[Any]) -> bool:
-    """A share that stutters is worth another try; bad input or a full disk is not."""
-    fault = state.data
-    return isinstance(fault, OSError) and fault.errno not in _LASTING
-
 
 # The workspace has a cache of its own, by content.
 STEP: dict[str, Any] = {
@@ -26,7 +16,7 @@ STEP: dict[str, Any] = {
     "persist_result": False,
     "retries": 3,
     "retry_delay_seconds": [0.2, 1, 5],
-    "retry_condition_fn": is_passing_fault,
+    "retry_condition_fn": lambda _task, _run, state: may_pass(state.data),
 }
 
 

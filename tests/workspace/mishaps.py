@@ -5,7 +5,6 @@ import resource
 import signal
 import sys
 
-from rankwalk.errors import RankwalkError
 from rankwalk.workspace.updating import update
 
 
@@ -36,7 +35,7 @@ def update_with_room_for(workspace, size):
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
     try:
         update(workspace)
-    except (OSError, RankwalkError):
+    except OSError:
         os._exit(3)
 
 

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from datetime import UTC, datetime, timedelta
 
-import polars as pl
-
-from rankwalk.errors import InputError, RankwalkError
+from rankwalk.errors import InputError
 from rankwalk.workspace.drafts import Draft
+from rankwalk.workspace.faults import plain_disk_faults
 from rankwalk.workspace.ingesting import ingest
 from rankwalk.workspace.locks import lock
 from rankwalk.workspace.paths import Workspace
@@ -31,11 +30,8 @@ def drafting(workspace: Workspace, as_of: datetime | None = None) -> Iterator[Dr
     with lock(workspace, "consensus"), nullcontext() if as_of else _noting_failure(workspace):
         draft = Draft.start(workspace, as_of)
         try:
-            yield draft
-        except pl.exceptions.ComputeError as error:
-            if "(os error " not in str(error):  # how Parquet's writer reports a full disk
-                raise
-            raise RankwalkError(f"cannot write in {workspace.root}: {error}") from None
+            with plain_disk_faults():
+                yield draft
         finally:
             draft.discard()
 

@@ -1,0 +1,61 @@
+"""When the watcher acts."""
+
+import queue
+import shutil
+import threading
+from contextlib import contextmanager
+
+from workspace.desk import send
+
+from rankwalk.deployments import watching
+
+
+@contextmanager
+def acts(workspace, outcomes=()):
+    """Gives a function that waits until the watcher acts with a file in the inbox."""
+    seen, stop, outcomes = queue.Queue(), threading.Event(), iter(outcomes)
+
+    def act():
+        seen.put({path.name for path in workspace.inbox.glob("*/*")})
+        return next(outcomes, True)
+
+    def wait_for(name):
+        while name not in seen.get(timeout=60):
+            pass
+
+    thread = threading.Thread(target=watching.Watcher(workspace).run, args=(act, stop))
+    thread.start()
+    try:
+        wait_for("ada.csv")
+        yield wait_for
+    finally:
+        stop.set()
+        thread.join()
+
+
+def test_an_inbox_that_was_replaced_is_still_watched(workspace, monkeypatch):
+    monkeypatch.setattr(watching, "RESCAN_SECONDS", 3600)
+    with acts(workspace) as wait_for:
+        shutil.rmtree(workspace.inbox)
+        for name in ("first.csv", "second.csv"):
+            send(workspace, f"w1/{name}", "AB")
+            wait_for(name)
+
+
+def test_a_change_without_an_event_is_found_by_the_rescan(workspace, monkeypatch):
+    monkeypatch.setattr(watching, "RESCAN_SECONDS", 0.2)
+    monkeypatch.setattr(watching.Watcher, "_came_to_rest", lambda *_: False)
+    with acts(workspace) as wait_for:
+        send(workspace, "w1/unannounced.csv", "AB")
+        wait_for("unannounced.csv")
+
+
+def test_what_failed_is_tried_again(workspace):
+    with acts(workspace, outcomes=[False]) as wait_for:
+        wait_for("ada.csv")
+
+
+def test_a_file_that_was_open_from_the_start_is_taken_once_closed(workspace):
+    with (workspace.inbox / "w1/ada.csv").open("a") as held, acts(workspace) as wait_for:
+        held.close()
+        wait_for("ada.csv")
