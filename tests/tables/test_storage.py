@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 import pyarrow.parquet as pq
 import pytest
+from polars.testing import assert_frame_equal
 
 from rankwalk import InputError, RankTable
-from rankwalk.tables import Drift, streaming
+from rankwalk.tables import pieces, streaming
 from rankwalk.tables.storage import TableFile
 
 
@@ -83,17 +84,29 @@ def test_other_files_are_refused(tmp_path):
 
 
 @pytest.mark.parametrize("settings", SETTINGS)
-@pytest.mark.parametrize("knots", [23, 89])
-def test_a_table_applied_in_pieces_gives_the_same_bits(tmp_path, monkeypatch, settings, knots):
-    monkeypatch.setattr(streaming, "KNOTS_IN_MEMORY", knots)
-    table, new, drift = (
-        RankTable.fit(features(0), **settings),
-        pl.concat(map(features, [0, 1])),
-        Drift(),
+@pytest.mark.parametrize("knots", [23, 89, 10**6])
+@pytest.mark.parametrize("batch", [1000, 10**6])
+def test_files_and_tables_in_pieces_give_the_same_bits(
+    tmp_path, monkeypatch, settings, knots, batch
+):
+    monkeypatch.setattr(pieces, "KNOTS_IN_MEMORY", knots)
+    monkeypatch.setattr(streaming, "BATCH_VALUES", batch)
+    table, new = RankTable.fit(features(0), **settings), pl.concat(map(features, [0, 1]))
+    new = new.with_columns(
+        pl.col("g").cast(pl.Categorical),
+        tags=pl.concat_list("g"),
+        level=pl.col("g").cast(pl.Enum(list("cba"))),
     )
-    table.save(tmp_path / "table")
-    new.write_parquet(tmp_path / "new", row_group_size=250)
-    rows = pl.scan_parquet(tmp_path / "new")
-    with streaming.ranked_rows(rows, TableFile(tmp_path / "table"), "uniform", drift) as ranked:
-        assert ranked.collect(engine="streaming").equals(table.apply(new, "uniform"))
+    source, saved, target = (tmp_path / f"{name}.parquet" for name in ("new", "table", "out"))
+    table.save(saved)
+    new.write_parquet(source, row_group_size=250)
+    drift = streaming.rank_file(
+        source,
+        pl.scan_parquet(source),
+        TableFile(saved),
+        "uniform",
+        target,
+        lambda rows: rows.sink_parquet(target),
+    )
+    assert_frame_equal(pl.read_parquet(target), table.apply(new, "uniform"), check_exact=True)
     assert drift.table.equals(table.drift(new))

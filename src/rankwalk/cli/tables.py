@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 from rankwalk.errors import InputError
@@ -78,18 +79,16 @@ def run_fit(arguments: Namespace) -> None:
 def run_apply(arguments: Namespace) -> None:
     from rankwalk.cli.output import emit, tell, working
     from rankwalk.readers import scan_features
-    from rankwalk.tables.drift import Drift, out_of_range
+    from rankwalk.tables.drift import out_of_range
     from rankwalk.tables.storage import TableFile
-    from rankwalk.tables.streaming import ranked_rows
+    from rankwalk.tables.streaming import rank_file
     from rankwalk.tables.training import blaming
 
-    table, drift, target = TableFile(arguments.table), Drift(), arguments.target
-    _protect([arguments.file, arguments.table], target)
-    scratch = target.parent if target and target.parent.is_dir() else None
-    with blaming(str(arguments.file)), working("Ranking") if target else nullcontext():
-        rows = scan_features(arguments.file)
-        with ranked_rows(rows, table, arguments.output, drift, scratch) as ranked:
-            emit(ranked, target)
+    source, target = arguments.file, arguments.target
+    _protect([source, arguments.table], target)
+    table, write = TableFile(arguments.table), partial(emit, output=target)
+    with blaming(str(source)), working("Ranking") if target else nullcontext():
+        drift = rank_file(source, scan_features(source), table, arguments.output, target, write)
     tell(out_of_range(drift.table))
 
 

@@ -60,6 +60,7 @@ def _fit(frame: Frame, columns: Sequence[str], recipe: Recipe, grouping: Groupin
     def fit_column(name: str) -> Curve:
         numbers, kind = training_numbers(name, frame.column(name))
         values, masses, edges = _sorted_rows(numbers.at(order), weights, bounds)
+        del numbers
         sample = _sample(values, edges[: len(grouping.numbers) + 1])  # without the fallback group
         line, totals = _exact_line(values, masses, edges)
         error = 0.0

@@ -72,6 +72,9 @@ class LazyFrame(Frame):
         self.schema = data.collect_schema()
         super().__init__(data, self.schema)
 
+    def __len__(self) -> int:
+        return int(self.data.select(pl.len()).collect().item())
+
     def rankable(self, name: str) -> bool:
         return is_rankable(self.schema[name])
 

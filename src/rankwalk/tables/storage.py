@@ -32,22 +32,25 @@ class DamagedTableError(InputError):
     """A file that is no whole rank table."""
 
 
-def write_curves(path: Path, header: Header, curves: Iterable[Curve]) -> None:
-    """Write whole or not at all, each curve as it comes, so that no two need be in memory."""
+@contextmanager
+def parquet_writer(path: Path, like: pl.DataFrame, **options: object) -> Iterator[Any]:
+    """Arrow's writer, for a file that appears whole or not at all."""
+    from pyarrow.parquet import ParquetWriter
+
     if not path.parent.is_dir():
         raise InputError(f"there is no folder {path.parent}", str(path))
     with TemporaryDirectory(prefix=".", dir=path.parent) as folder:
         draft = Path(folder, path.name)
         with draft.open("wb") as file:
-            _write(file, header, curves)
+            with ParquetWriter(file, like.to_arrow().schema, **options) as writer:
+                yield writer
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
 
 
-def _write(file: IO[bytes], header: Header, curves: Iterable[Curve]) -> None:
-    import pyarrow.parquet as pq
-
+def write_curves(path: Path, header: Header, curves: Iterable[Curve]) -> None:
+    """Write each curve as it comes, so that no two need be in memory."""
     keys = header.grouping.table
     schema: dict[str, Any] = {
         "column": pl.String,
@@ -59,7 +62,7 @@ def _write(file: IO[bytes], header: Header, curves: Iterable[Curve]) -> None:
     blank = pl.DataFrame(schema=schema | {"int_value": pl.Int64, "uint_value": pl.UInt64})
     options = {"use_dictionary": ["column", "group", *keys.columns], "write_statistics": False}
     entries = []
-    with pq.ParquetWriter(file, blank.to_arrow().schema, **options) as writer:
+    with parquet_writer(path, blank, **options) as writer:
         for curve in curves:
             for start in range(0, len(curve.line.values), _ROW_GROUP):
                 rows = _knot_rows(curve, keys, slice(start, start + _ROW_GROUP))
@@ -93,7 +96,9 @@ def _entry(curve: Curve) -> dict[str, Any]:
 
 
 def _recipe(saved: dict[str, Any]) -> Recipe:
-    lists = {name: tuple(value) for name, value in saved.items() if isinstance(value, list)}
+    lists: dict[str, Any] = {
+        name: tuple(value) for name, value in saved.items() if isinstance(value, list)
+    }
     return Recipe(**saved | lists)
 
 

@@ -1,112 +1,100 @@
-"""Apply a saved table, in memory that grows with neither the data nor the table."""
+"""Apply a saved table to a file, in memory that grows with neither of them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
-from threading import Lock
-from typing import IO
 
-import numpy as np
 import polars as pl
 
+from rankwalk.errors import InputError
+from rankwalk.tables import pieces
 from rankwalk.tables.drift import Drift
 from rankwalk.tables.frames import Frame, LazyFrame
-from rankwalk.tables.lookup import look_up
-from rankwalk.tables.numbers import Array, Numbers
 from rankwalk.tables.recipe import Output
-from rankwalk.tables.search import Groups, groups_at
-from rankwalk.tables.storage import TableFile
+from rankwalk.tables.storage import TableFile, parquet_writer
 from rankwalk.tables.table import RankTable
 
-KNOTS_IN_MEMORY = 4_000_000
+BATCH_VALUES = 2_000_000
+
+Ranker = Callable[[Frame, int], pl.DataFrame]  # of a batch and the number of its first row
 
 
-@contextmanager
-def ranked_rows(
-    rows: pl.LazyFrame, table: TableFile, output: Output, drift: Drift, scratch: Path | None = None
-) -> Iterator[pl.LazyFrame]:
-    """A streaming query of the ranked rows, which must keep their order each time they are read.
-
-    An exact table is as large as its training data. One that is too large to hold is applied a
-    piece at a time, and the results wait in a nameless file in `scratch`.
-    """
-    if sum(table.knots.values()) <= KNOTS_IN_MEMORY:
-        yield RankTable(table.header, table.curves).apply(rows, output, drift=drift)
-        return
-    frame = LazyFrame(rows)
+def rank_file(
+    source: Path,
+    rows: pl.LazyFrame,
+    table: TableFile,
+    output: Output,
+    target: Path | None,
+    write: Callable[[pl.LazyFrame], None],
+) -> Drift:
+    """Rank `rows`, the scan of `source`. `write` puts a query's rows in `target`."""
+    frame, drift = _open(source, rows), Drift()
     frame.require([*table.knots, *table.header.recipe.keys])
-    with TemporaryFile(dir=scratch) as file:
-        results = _Results(file, rows.select(pl.len()).collect().item())
-        for place, (name, knots) in enumerate(table.knots.items()):
-            # Each piece ends with the first knot of the next, so that it holds whole segments.
-            for start in range(0, max(knots - 1, 1), KNOTS_IN_MEMORY):
-                piece = _Piece(table, name, start, min(start + KNOTS_IN_MEMORY + 1, knots))
-                piece.apply(frame, output, drift, results, place)
-                del piece  # before the next one is read
-        yield results.joined_to(rows, list(table.knots))
+
+    def finish(rank: Ranker) -> Drift:
+        if isinstance(frame, _LargeParquet) and target and target.suffix.lower() == ".parquet":
+            frame.write(rank, target)
+        else:
+            write(_ranked_query(frame, rank))
+        return drift
+
+    if sum(table.knots.values()) <= pieces.KNOTS_IN_MEMORY:
+        whole = RankTable(table.header, table.curves)
+        return finish(lambda batch, _: whole.apply(batch.data, output, drift=drift))
+    # Beside the target, as the system's folder for temporary files may itself be memory.
+    with TemporaryFile(dir=target.parent if target else None) as scratch:
+        results = pieces.Results(scratch, list(table.knots), len(frame))
+        pieces.rank_in_pieces(frame, table, output, drift, results)
+        return finish(results.put_into)
 
 
-class _Results:
-    """Ranked columns on disk, end to end."""
+def _ranked_query(frame: LazyFrame, rank: Ranker) -> pl.LazyFrame:
+    row = max(frame.names, key=len) + " row"  # longer than any name in use
 
-    def __init__(self, file: IO[bytes], rows: int) -> None:
-        self._file, self._rows, self._lock = file, rows, Lock()
+    def change(batch: Frame) -> pl.DataFrame:
+        numbers, *columns = batch.data.get_columns()
+        return rank(Frame(pl.DataFrame(columns), frame.names), numbers[0] if len(batch) else 0)
 
-    def read(self, place: int, start: int, count: int) -> Array:
-        with self._lock:
-            self._file.seek(8 * (place * self._rows + start))
-            return np.frombuffer(self._file.read(8 * count))
-
-    def write(self, place: int, start: int, values: Array) -> None:
-        self._file.seek(8 * (place * self._rows + start))
-        self._file.write(values.data)
-
-    def joined_to(self, rows: pl.LazyFrame, names: list[str]) -> pl.LazyFrame:
-        row = max(rows.collect_schema(), key=len) + " row"  # longer than any name in use
-
-        def replace(batch: Frame) -> pl.DataFrame:
-            start = batch.data[row][0] if len(batch) else 0
-            columns = {name: self.read(at, start, len(batch)) for at, name in enumerate(names)}
-            return pl.DataFrame(batch.with_columns(columns).get_columns()[1:])
-
-        return LazyFrame(rows.with_row_index(row)).map(replace)
+    return LazyFrame(frame.data.with_row_index(row)).map(change)
 
 
-class _Piece:
-    """Consecutive knots of one column, which rank the values that fall among them."""
+class _LargeParquet(LazyFrame):
+    """Read and written one batch at a time. polars would hold whole row groups for every core."""
 
-    def __init__(self, table: TableFile, name: str, start: int, stop: int) -> None:
-        self._curve, self._first_group = table.piece(name, start, stop)
-        self._grouping = table.header.grouping
-        self._is_first, self._is_last = start == 0, stop == table.knots[name]
+    def __init__(self, rows: pl.LazyFrame, path: Path) -> None:
+        super().__init__(rows)
+        self._path = path
 
-    def apply(
-        self, frame: Frame, output: Output, drift: Drift, results: _Results, place: int
-    ) -> None:
-        start, curve = 0, self._curve
-        for batch in frame.batches([curve.name, *self._grouping.names]):
-            groups = self._grouping.of(batch) - self._first_group
-            numbers = curve.read(batch.column(curve.name))
-            rows = np.flatnonzero(self._covers(numbers, groups))
-            ranked = (
-                np.zeros(len(batch))
-                if self._is_first
-                else results.read(place, start, len(batch)).copy()
-            )
-            ranked[rows] = look_up(
-                [curve], [numbers.at(rows)], groups_at(groups, rows), output, drift
-            )[0]
-            results.write(place, start, ranked)
-            start += len(batch)
+    def batches(self, names: Sequence[str]) -> Iterator[Frame]:
+        from pyarrow.parquet import ParquetFile
 
-    def _covers(self, numbers: Numbers, groups: Groups) -> Array:
-        line = self._curve.line
-        values = numbers.values.astype(line.values.dtype, copy=False)
+        names = list(dict.fromkeys(names))
+        rows = max(BATCH_VALUES // max(len(names), 4), 1)
+        try:
+            with ParquetFile(self._path, pre_buffer=False, buffer_size=1 << 16) as file:
+                for batch in file.iter_batches(rows, columns=names):
+                    yield Frame(pl.DataFrame(batch), batch.schema.names)
+        except (OSError, ValueError) as error:
+            if getattr(error, "errno", None):  # the system's fault, not the file's
+                raise
+            raise InputError(f"the file is damaged: {str(error).splitlines()[0]}") from None
 
-        def precedes(group: int, value: float) -> Array:
-            before: Array = (groups < group) | ((groups == group) & (values < value))
-            return before
+    def write(self, rank: Ranker, target: Path) -> None:
+        blank = rank(Frame(pl.DataFrame(schema=self.schema), self.names), 0)
+        repeating = [name for name, dtype in blank.schema.items() if not dtype.is_float()]
+        with parquet_writer(target, blank, use_dictionary=repeating) as writer:
+            start = 0
+            for batch in self.batches(self.names):
+                writer.write_table(rank(batch, start).to_arrow())
+                start += len(batch)
 
-        from_start = self._is_first | ~precedes(0, line.values[0])
-        return from_start & (self._is_last | precedes(len(line.starts) - 2, line.values[-1]))
+
+def _open(source: Path, rows: pl.LazyFrame) -> LazyFrame:
+    frame = LazyFrame(rows)
+    if source.suffix.lower() != ".parquet" or len(frame) * len(frame.names) <= BATCH_VALUES:
+        return frame
+    from pyarrow.parquet import read_schema
+
+    # Arrow lacks some of polars' types, such as Int128.
+    reads_alike = pl.DataFrame(read_schema(source).empty_table()).schema == frame.schema
+    return _LargeParquet(rows, source) if reads_alike else frame

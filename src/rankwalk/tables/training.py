@@ -1,5 +1,7 @@
 """Fit a table on files, one column at a time."""
 
+import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -47,7 +49,10 @@ def blaming(file: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(error.cause, error.file or file, error.place) from None
-    except pl.exceptions.PolarsError as error:
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        # polars reports a failed write, such as to a full disk, as a fault in the Parquet format.
+        if code := re.search(r"\(os error (\d+)\)", str(error)):
+            raise OSError(int(code[1]), os.strerror(int(code[1]))) from error
         raise InputError(str(error).partition("\n")[0], file) from error
 
 

@@ -8,15 +8,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rankwalk.errors import InputError
 from rankwalk.readers import scan_features
-from rankwalk.tables.drift import Drift
 from rankwalk.tables.recipe import Output
 from rankwalk.tables.storage import TableFile
-from rankwalk.tables.streaming import ranked_rows
+from rankwalk.tables.streaming import rank_file
 from rankwalk.tables.training import blaming
 from rankwalk.workspace.drafts import run_id
 from rankwalk.workspace.features import inputs
@@ -90,8 +90,7 @@ def rank_batch(batch: Batch) -> list[FeatureFile]:
         except InputError as error:
             record.status = "failed"
             record.reason = str(InputError(error.cause, place=error.place))
-            # What polars raised may be a fault of the moment, such as a full disk.
-            record.release = None if error.__cause__ else release()
+            record.release = release()
         except (PermissionError, FileNotFoundError) as error:
             record.status, record.reason = "failed", error.strerror
         if record.status == "failed" and inputs.has_changed(entry):
@@ -111,12 +110,11 @@ def write_index(state: FeatureState) -> None:
 
 
 def _rank(batch: Batch, table: TableFile, entry: Entry, record: FeatureFile) -> None:
-    drift, target = Drift(), batch.workspace.ranked_features / record.result
+    source, target = Path(entry.path), batch.workspace.ranked_features / record.result
     with TemporaryDirectory(dir=Store(batch.workspace).drafts) as folder, blaming(record.file):
         draft = Path(folder, f"draft{target.suffix}")
-        rows = scan_features(Path(entry.path))
-        with ranked_rows(rows, table, batch.output, drift, draft.parent) as ranked:
-            write_table(ranked, draft)
+        write = partial(write_table, path=draft)
+        drift = rank_file(source, scan_features(source), table, batch.output, draft, write)
         if inputs.has_changed(entry):
             raise InputError(inputs.UNFINISHED)
         target.parent.mkdir(parents=True, exist_ok=True)
