@@ -73,3 +73,19 @@ def test_any_floats_match_exact_arithmetic_and_never_fall(train, new):
 def test_threads_and_chunks_keep_rows_and_columns_in_place():
     values = np.random.default_rng(0).normal(size=(140_000, 3))
     np.testing.assert_array_equal(RankTable.fit(values).apply(values), rankdata(values, axis=0))
+
+
+@pytest.mark.parametrize("by", [None, "g"])
+def test_few_rows_of_many_columns_give_the_same_bits(by):
+    rng = np.random.default_rng(0)
+    shapes = [shape for shape in SHAPES if "int64" not in shape] * 2
+    train, new = (
+        pl.DataFrame({str(at): SHAPES[s](rng, 60) for at, s in enumerate(shapes)}).with_columns(
+            g=pl.int_range(60) % 3
+        )
+        for _ in range(2)
+    )
+    table = RankTable.fit(train, by=by, descending=True)
+    whole = table.apply(new, "normal")
+    for rows in 0, 1, 9:
+        assert table.apply(new[:rows], "normal").equals(whole[:rows])

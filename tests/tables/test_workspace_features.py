@@ -77,13 +77,15 @@ def test_only_what_changed_is_done_again(workspace):
 
 def test_every_version_is_kept_and_an_old_one_is_used_again(workspace):
     first = feature_state(workspace, DEFAULTS).table
+    assert feature_state(workspace, FeatureSettings(knots=5)).is_due
     put(workspace, "train/new.csv", "x\n15\n")
+    assert feature_state(workspace, DEFAULTS).is_due
     run(workspace)
     assert results(workspace) == {"a.csv": [2], "b*.csv": [3]}
     (workspace.training_features / "new.csv").unlink()
     run(workspace)
     state = feature_state(workspace, DEFAULTS)
-    assert state.table == first and len(state.versions) == 2
+    assert state.table == first and len(state.versions) == 2 and not state.is_due
 
 
 @pytest.mark.parametrize("text", ["y\n1\n", "x\nmany\n"])

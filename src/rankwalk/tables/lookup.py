@@ -1,6 +1,7 @@
 """Run columns through their curves, in chunks that stay in the processor's cache."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from rankwalk.tables.search import Groups, groups_at
 from rankwalk.tables.threads import spread
 
 CHUNK = 65_536
+FEW_ROWS = 16
 
 
 def read_columns(curves: Sequence[Curve], frame: Frame) -> list[Numbers]:
@@ -49,3 +51,31 @@ def look_up(
         jobs.sort(key=lambda job: job[1])
     spread(run, jobs, block.size)
     return block
+
+
+def stack(curves: Sequence[Curve]) -> Curve | None:
+    """Many small curves as the groups of one, if they are alike."""
+    lines = [curve.line for curve in curves]
+    are_alike = {(c.line.values.dtype.kind, c.descending) for c in curves} == {
+        ("f", curves[0].descending)
+    }
+    if not are_alike or len(lines) < 12 or sum(len(line.values) for line in lines) > 2**21:
+        return None
+    line = Line(
+        np.concatenate([line.values for line in lines]),
+        np.concatenate([line.positions for line in lines]),
+        np.cumsum(np.concatenate([[0], *(np.diff(line.starts) for line in lines)])),
+    )
+    return replace(curves[0], line=line, totals=np.concatenate([curve.totals for curve in curves]))
+
+
+def look_up_stacked(
+    stacked: Curve, columns: Sequence[Numbers], groups: Groups, output: Output
+) -> Array:
+    """As `look_up`, for a few rows of many columns, where the cost is in the number of calls."""
+    values = np.array([column.values for column in columns], float)
+    firsts = np.arange(0, len(stacked.totals), len(stacked.totals) // len(columns))
+    each = np.broadcast_to(firsts[:, None] + groups, values.shape).ravel()
+    with np.errstate(all="ignore"):
+        positions = stacked.line(Numbers(values.ravel()), each)
+        return stacked.express(positions, each, output).reshape(values.shape)

@@ -1,7 +1,7 @@
 """The rank table."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -14,7 +14,7 @@ from rankwalk.tables.drift import Drift
 from rankwalk.tables.fitting import fit_curves
 from rankwalk.tables.frames import Frame, LazyFrame, open_frame
 from rankwalk.tables.groups import Header
-from rankwalk.tables.lookup import look_up, read_columns
+from rankwalk.tables.lookup import FEW_ROWS, look_up, look_up_stacked, read_columns, stack
 from rankwalk.tables.numbers import Array, floats
 from rankwalk.tables.recipe import Output, Recipe, Unseen, check_choice, names
 from rankwalk.tables.storage import TableFile, write_curves
@@ -136,8 +136,14 @@ class RankTable:
         result = frame.map(change) if isinstance(frame, LazyFrame) else restore(change(frame))
         return cast(Data, result)
 
+    @cached_property
+    def _stacked(self) -> Curve | None:
+        return stack(self._curves)
+
     def _look_up(self, frame: Frame, output: Output, drift: Drift | None) -> Array:
         columns, groups = read_columns(self._curves, frame), self._header.grouping.of(frame)
+        if len(frame) <= FEW_ROWS and not drift and self._stacked:
+            return look_up_stacked(self._stacked, columns, groups, output)
         return look_up(self._curves, columns, groups, output, drift)
 
     def _ranked(self, frame: Frame, output: Output, drift: Drift | None) -> Any:

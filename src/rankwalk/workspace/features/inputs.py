@@ -1,17 +1,20 @@
 """List feature files and tell which changed, reading only those whose stamp did."""
 
 import hashlib
+import json
 import os
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 
 from rankwalk.readers import list_files
+from rankwalk.tables.recipe import Recipe
 from rankwalk.workspace.features.records import FeatureFile, Source
 from rankwalk.workspace.listing import Entry, stamp_of
 from rankwalk.workspace.paths import Workspace
-from rankwalk.workspace.versions import release
+from rankwalk.workspace.versions import digest, release
 
 UNFINISHED = "it is still being written"
 
@@ -32,6 +35,15 @@ def identify(entry: Entry, known: Source | None) -> Source:
         return known
     with Path(entry.path).open("rb") as file:
         return Source(stamp=entry.stamp, sha256=hashlib.file_digest(file, "sha256").hexdigest())
+
+
+def table_id(recipe: Recipe, sources: Mapping[str, Source]) -> str:
+    """The same training data and settings give the same name."""
+    # Without defaults, so that a later release's new setting renames no table.
+    defaults = asdict(Recipe())
+    chosen = {name: value for name, value in asdict(recipe).items() if value != defaults[name]}
+    hashes = sorted(source.sha256 for source in sources.values())
+    return digest(json.dumps(chosen, sort_keys=True), *hashes)[:12]
 
 
 def has_changed(entry: Entry) -> bool:

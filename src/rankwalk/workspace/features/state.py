@@ -9,7 +9,7 @@ from rankwalk.tables import RankTable
 from rankwalk.tables.drift import DRIFT_SCHEMA
 from rankwalk.tables.storage import TableFile
 from rankwalk.workspace.features import inputs
-from rankwalk.workspace.features.records import FeatureFile, Store, TableVersion
+from rankwalk.workspace.features.records import FeatureFile, Store, TableVersion, Training
 from rankwalk.workspace.features.settings import FeatureSettings
 from rankwalk.workspace.paths import Workspace
 
@@ -31,6 +31,7 @@ class FeatureState:
     table: TableVersion | None
     versions: list[TableVersion]
     fault: str | None
+    is_due: bool  # the training files or the settings have changed since the last run
     records: list[FeatureFile]
 
     @property
@@ -77,6 +78,8 @@ class FeatureState:
             lines.append(f"Rank table {self.table.id}, fitted {time}. Files: {files or 'none'}.")
         if self.fault:
             lines.append(f"No new rank table: {self.fault}")
+        if self.is_due:
+            lines.append("The training files or settings have changed; the next run takes them up.")
         lines += [f"{r.file} is {r.status}: {r.reason}" for r in self.records if r.reason]
         for (file,), rows in self.drift.filter("drifted").group_by("file", maintain_order=True):
             lines.append(
@@ -102,4 +105,14 @@ def feature_state(workspace: Workspace, settings: FeatureSettings) -> FeatureSta
         )
         records.append(record if holds or is_retried else FeatureFile(file=file, result=file))
     table = next((version for version in versions if version.id == training.table), None)
-    return FeatureState(workspace, settings, table, versions, training.fault, records)
+    is_due = _is_due(workspace, settings, training)
+    return FeatureState(workspace, settings, table, versions, training.fault, is_due, records)
+
+
+def _is_due(workspace: Workspace, settings: FeatureSettings, training: Training) -> bool:
+    entries = inputs.list_features(workspace.training_features)
+    stamps = {file: source.stamp for file, source in training.sources.items()}
+    if stamps != {file: entry.stamp for file, entry in entries.items()}:
+        return True
+    is_fitted = training.table == inputs.table_id(settings.recipe, training.sources)
+    return bool(entries) and not is_fitted and not training.fault

@@ -1,9 +1,7 @@
 """Keep the current rank table in step with features/train."""
 
-import json
 import shutil
 from collections.abc import Mapping
-from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -17,12 +15,12 @@ from rankwalk.workspace.features.inputs import (
     has_changed,
     identify,
     list_features,
+    table_id,
     unfinished,
 )
 from rankwalk.workspace.features.records import Store, TableVersion, Training
 from rankwalk.workspace.listing import Entry
 from rankwalk.workspace.paths import Workspace
-from rankwalk.workspace.versions import digest
 
 TRAIN = "features/train/"
 
@@ -48,7 +46,7 @@ def train(workspace: Workspace, recipe: Recipe, settle_seconds: float | None) ->
             file: identify(entry, before.sources.get(file)) for file, entry in entries.items()
         }
         hashes = {file: source.sha256 for file, source in sources.items()}
-        table = digest(_canonical(recipe), *sorted(hashes.values()))[:12]
+        table = table_id(recipe, sources)
         if not _is_stored(store, table):
             _fit(entries, recipe, store.table_file(table))
             version = TableVersion(id=table, time=datetime.now(UTC), files=hashes)
@@ -56,12 +54,6 @@ def train(workspace: Workspace, recipe: Recipe, settle_seconds: float | None) ->
     except (InputError, PermissionError) as error:
         return Training(table=kept, sources=sources, fault=str(error))
     return Training(table=table, sources=sources)
-
-
-def _canonical(recipe: Recipe) -> str:
-    # Without defaults, so that a later release's new setting renames no table.
-    defaults = asdict(Recipe())
-    return json.dumps({k: v for k, v in asdict(recipe).items() if v != defaults[k]}, sort_keys=True)
 
 
 def _is_stored(store: Store, table: str) -> bool:
