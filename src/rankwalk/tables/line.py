@@ -77,9 +77,12 @@ class Line:
             values = values.clip(least, most)
             if self._whole_positions is not None and rest is None:
                 whole = values.astype(np.intp)
-                if (whole == values).all():
+                fractions = values - whole  # NaN where a value is missing
+                if not np.fmax.reduce(np.abs(fractions, out=fractions)):
                     whole -= int(least)
-                    return self._whole_positions.take(whole, out=out, mode="clip")
+                    return np.add(
+                        self._whole_positions.take(whole, mode="clip"), fractions, out=out
+                    )
             knots = self._index.search(values, groups)
         else:
             values = np.minimum(np.maximum(values, least), most)

@@ -14,7 +14,7 @@ from rankwalk.tables.recipe import Output
 from rankwalk.tables.search import Groups, groups_at
 from rankwalk.tables.threads import spread
 
-CHUNK = 65_536
+CHUNK = 131_072
 FEW_ROWS = 16
 
 
