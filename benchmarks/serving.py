@@ -19,6 +19,7 @@ from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.updating import update
 
 RANKWALK = [sys.executable, "-m", "rankwalk"]
+COMBINE = [sys.executable, "-c", "import sys, rankwalk; rankwalk.combine(sys.argv[1])"]
 EXPERTS, ITEMS, LISTED, SUBMISSIONS = 30, 50, 20, 9
 RANDOM = np.random.default_rng(0)
 
@@ -71,7 +72,7 @@ def time_submissions(folder: Path, topics: int, with_truth: bool) -> None:
     update(workspace)
     with serving(workspace):
         times = [latency(workspace, topics - 1, expert) for expert in range(SUBMISSIONS)]
-    combine = command_time([*RANKWALK, "combine", workspace.inbox], repeats=1)
+    combine = command_time([*COMBINE, workspace.inbox], repeats=1)
     job = f"arrival to consensus, {topics * EXPERTS:,} files" + ", truths" * with_truth
     report(job, statistics.median(times), "combine on the inbox", combine)
 
@@ -94,7 +95,7 @@ def time_run_command(folder: Path) -> None:
 
     empty_flow = best_time(lambda: python("import prefect; prefect.flow(lambda: 0)()"), 2, 30)
     report("run, no server", best_time(run, 3, 30), "an empty Prefect flow", empty_flow)
-    library = command_time([*RANKWALK, "combine", workspace.inbox])
+    library = command_time([*COMBINE, workspace.inbox])
     library += best_time(lambda: python("from prefect import flow, task"))
     with serving(filled(folder / "host", 1)) as address:
         ours = best_time(lambda: run(PREFECT_API_URL=f"{address}/api", **home), 5, 30)
