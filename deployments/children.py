@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from typing import IO
 
 GRACE_SECONDS = 8
+# Importing Prefect and listing an inbox make very many objects and next to no garbage.
+RARE_COLLECTIONS = 200_000
 
 
 @dataclass

@@ -32,7 +32,7 @@ def same_origin_only(app: ASGIApp) -> ASGIApp:
 
 
 async def serve(listener: socket.socket, throwaway: bool) -> None:
-    gc.disable()  # Prefect's import makes millions of objects and no garbage
+    gc.disable()  # until the imports, which make no garbage, are done
     from prefect.server.api.server import create_app
     from prefect.server.database import provide_database_interface
 

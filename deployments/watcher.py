@@ -8,7 +8,7 @@ import httpx
 from prefect.client.orchestration import get_client
 from prefect.events import Event, Resource
 
-from rankwalk.deployments.children import end_with_parent
+from rankwalk.deployments.children import RARE_COLLECTIONS, end_with_parent
 from rankwalk.deployments.console import log_to_console, say
 from rankwalk.deployments.watching import LONGEST_QUIET, Watcher
 from rankwalk.errors import RankwalkError
@@ -59,4 +59,5 @@ if __name__ == "__main__":
     end_with_parent()
     log_to_console()
     gc.freeze()
+    gc.set_threshold(RARE_COLLECTIONS)
     run_on_change(Workspace(Path(sys.argv[1])))

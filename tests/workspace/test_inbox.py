@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from workspace.desk import BROKEN, assert_same, configure, order, send, set_aside, write
+from workspace.desk import BROKEN, assert_same, order, send, set_aside, write
 
 import rankwalk
 from rankwalk.errors import InputError
@@ -78,7 +78,7 @@ def test_a_file_edited_into_a_broken_state_keeps_its_last_good_version(workspace
     [
         (lambda inbox: shutil.rmtree(inbox), "missing"),
         (lambda inbox: (inbox / "ada.csv").unlink(), "is empty"),
-        (lambda inbox: (inbox / "ada.csv").replace(inbox / "ada.xlsx"), "ada.xlsx"),
+        (lambda inbox: (inbox / "ada.csv").replace(inbox / "ada.pdf"), "ada.pdf"),
     ],
 )
 def test_with_nothing_usable_the_results_stay(workspace, mishap, words):
@@ -128,11 +128,20 @@ def test_names_of_files_stay_text(workspace):
     assert set(run.consensus.experts.filter(topic="w[1]")["expert"]) == {*experts, "caf\\xe9"}
 
 
-def test_a_file_that_breaks_the_rules_for_names_is_rejected_alone(workspace):
-    configure(workspace, '[names]\nallowed = ["A", "B"]\n')
-    for name, items in {"ada": "AB", "bo": "AZ", "cy": "AB"}.items():
-        send(workspace, f"{name}.csv", items)
-    assert set_aside(update(workspace)) == {"inbox/bo.csv": "rejected"}
+def test_a_folder_that_cannot_be_listed_withdraws_nothing(workspace, monkeypatch):
+    send(workspace, "w1/ada.csv", "AB")
+    send(workspace, "w2/ada.csv", "AB")
+    before, scandir = update(workspace), os.scandir
+
+    def refusing(folder):
+        if str(folder).endswith("w2"):
+            raise PermissionError(13, "Permission denied", str(folder))
+        return scandir(folder)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    with pytest.raises(PermissionError):
+        update(workspace)
+    assert latest_run(workspace) == before
 
 
 def test_a_broken_truth_is_rejected_and_a_missing_folder_is_no_withdrawal(workspace):

@@ -92,6 +92,7 @@ def watch(arguments: Namespace) -> None:
 @contextmanager
 def _prefect() -> Iterator[None]:
     """Import Prefect with its log off the terminal, and give its faults one line."""
+    from rankwalk.deployments.children import RARE_COLLECTIONS
     from rankwalk.deployments.console import QUIET, log_to_console
     from rankwalk.deployments.hosting import NO_TELEMETRY
 
@@ -99,14 +100,12 @@ def _prefect() -> Iterator[None]:
         raise InputError("set PREFECT_API_URL to your server, such as http://127.0.0.1:4200/api")
     os.environ.update(QUIET | dict(os.environ) | NO_TELEMETRY)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    gc.disable()  # the imports make many objects and no garbage
+    gc.set_threshold(RARE_COLLECTIONS)
     import httpx
     import prefect.main  # noqa: F401
     from prefect.events.worker import EventsWorker
     from prefect.exceptions import TerminationSignal
 
-    gc.freeze()
-    gc.enable()
     log_to_console()
     try:
         yield
@@ -121,3 +120,4 @@ def _prefect() -> Iterator[None]:
         raise RankwalkError(f"the Prefect server at {server} failed: {first_line}") from None
     finally:
         EventsWorker.drain_all(timeout=5)  # while the server is still there
+        gc.freeze()  # spares the exit a collection

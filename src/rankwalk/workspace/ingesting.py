@@ -1,7 +1,9 @@
 """The first step of a run: from the files that count to one long table and one truth."""
 
 import json
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Mapping, Set
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeVar
@@ -53,7 +55,7 @@ def ingest(draft: Draft) -> str:
     rankings, truths = inputs.parsed[INBOX], inputs.parsed[TRUTH]
     newest_last = [v.file for v in sorted(inputs.versions, key=lambda version: version.arrival)]
     lists, superseded = newest_only(rankings.rows, ["topic", "expert"], newest_last)
-    truth, outdated = newest_only(truths.rows, ["topic"], newest_last)
+    truth, outdated = newest_only(truths.rows, ["topic", "item"], newest_last)
     record = _record(draft, inputs, inputs.set_aside + superseded + outdated)
     if not draft.base or draft.base.record.fingerprint != record.fingerprint:
         lists, notes = unify_names(lists, inputs.settings.names)
@@ -61,7 +63,8 @@ def ingest(draft: Draft) -> str:
         if not truth.is_empty():
             truth = align_truth(truth.drop("file"), lists, inputs.settings.names)
             truth.write_parquet(draft.output / "truth.parquet")
-        record.notes = [note for _, own in sorted(rankings.notes.items()) for note in own] + notes
+        by_file = sorted(rankings.notes.items())
+        record.notes = [f"{file}: {note}" for file, own in by_file for note in own] + notes
         record.save(draft.folder)
     return f"files in use: {len(record.inputs):,}, newly read: {inputs.files_parsed:,}"
 
@@ -95,7 +98,7 @@ def _present(draft: Draft) -> _Inputs:
         own = _within(folder, entries), known, _within(folder, before)
         intakes.append(take_in(workspace, *own, cache))
         cache.save(path)
-    _require_folders(workspace, before)
+    _require_folders(workspace, before.keys() - entries.keys())
     set_aside = [each for intake in intakes for each in intake.set_aside]
     if not parsed[INBOX].good:
         raise _nothing_usable(workspace, intakes[0].set_aside)
@@ -125,7 +128,7 @@ def _past(workspace: Workspace, time: datetime) -> _Inputs:
 
 
 def _parsers(settings: Settings) -> dict[str, Parsed]:
-    how_to_read = settings.model_dump_json(include={"reading", "files", "truth", "names"})
+    how_to_read = settings.model_dump_json(include={"reading", "files", "truth"})
     key = digest(code_digest(), how_to_read)
     return {folder: Parsed(parser, settings, key) for folder, parser in _PARSERS.items()}
 
@@ -134,12 +137,15 @@ def _within(folder: str, by_file: Mapping[str, T]) -> dict[str, T]:
     return {file: value for file, value in by_file.items() if file.startswith(folder)}
 
 
-def _require_folders(workspace: Workspace, counted: Iterable[str]) -> None:
-    """Checked after the scan, so that a share which goes away during it withdraws nothing."""
+def _require_folders(workspace: Workspace, withdrawn: Set[str]) -> None:
+    """Checked after the scan, so that a folder which could not be listed withdraws nothing."""
     require_inbox(workspace)
-    if not workspace.truth.is_dir() and any(file.startswith(TRUTH) for file in counted):
+    if not workspace.truth.is_dir() and any(file.startswith(TRUTH) for file in withdrawn):
         cure = "restore it, or create it empty to withdraw every truth"
         raise InputError(f"this folder is missing; {cure}", str(workspace.truth))
+    for folder in {file.rpartition("/")[0] for file in withdrawn - {SETTINGS}}:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            os.scandir(workspace.root / folder).close()
 
 
 def _nothing_usable(workspace: Workspace, set_aside: list[SetAside]) -> NothingUsableError:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from stat import S_ISREG
 from typing import NamedTuple
 
 from rankwalk.errors import InputError
@@ -43,9 +44,9 @@ def list_inputs(workspace: Workspace) -> dict[str, Entry]:
                 status = os.stat(path)  # noqa: PTH116
             except (FileNotFoundError, NotADirectoryError):
                 continue
-            entries[_as_text(path[start:])] = Entry(
-                path, _as_text(topic), status.st_uid, stamp_of(status)
-            )
+            if S_ISREG(status.st_mode):
+                entry = Entry(path, _as_text(topic), status.st_uid, stamp_of(status))
+                entries[_as_text(path[start:])] = entry
     return entries
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from rankwalk.errors import InputError
-from rankwalk.readers import Reading, Source, read_files, read_truth, unify_names
+from rankwalk.readers import Reading, Source, read_files, read_truth
 from rankwalk.workspace.ledger import Version
 from rankwalk.workspace.listing import INBOX, TRUTH
 from rankwalk.workspace.settings import Settings
@@ -32,23 +32,7 @@ def parse_rankings(contents: Mapping[Version, bytes], settings: Settings) -> lis
         )
         for version, content in contents.items()
     ]
-    outcomes = read_files(sources)
-    if settings.names.aliases or settings.names.allowed:
-        return _held_to_names(outcomes, settings)
-    return outcomes
-
-
-def _held_to_names(outcomes: list[Outcome], settings: Settings) -> list[Outcome]:
-    """Refuse the files that break the rules for names, halving the search as few do."""
-    tables = [outcome.table for outcome in outcomes if isinstance(outcome, Reading)]
-    try:
-        if tables:
-            unify_names(pl.concat(tables, how="diagonal_relaxed"), settings.names)
-        return outcomes
-    except InputError as error:
-        if (half := len(outcomes) // 2) == 0:
-            return [error]
-    return _held_to_names(outcomes[:half], settings) + _held_to_names(outcomes[half:], settings)
+    return read_files(sources)
 
 
 def parse_truths(contents: Mapping[Version, bytes], settings: Settings) -> list[Outcome]:
