@@ -14,7 +14,7 @@ from rankwalk.tables.recipe import Output
 from rankwalk.tables.search import Groups, groups_at
 from rankwalk.tables.storage import TableFile
 
-KNOTS_IN_MEMORY = 4_000_000
+KNOTS_IN_MEMORY = 2_500_000
 
 
 class Results:

@@ -14,7 +14,7 @@ from rankwalk.tables.recipe import Output
 from rankwalk.tables.storage import TableFile, parquet_writer
 from rankwalk.tables.table import RankTable
 
-BATCH_VALUES = 2_000_000
+BATCH_VALUES = 1_000_000
 
 Ranker = Callable[[Frame, int], pl.DataFrame]  # of a batch and the number of its first row
 
@@ -69,7 +69,7 @@ class _LargeParquet(LazyFrame):
         from pyarrow.parquet import ParquetFile
 
         names = list(dict.fromkeys(names))
-        rows = max(BATCH_VALUES // max(len(names), 4), 1)
+        rows = max(BATCH_VALUES // max(len(names), 2), 1)
         try:
             with ParquetFile(self._path, pre_buffer=False, buffer_size=1 << 16) as file:
                 for batch in file.iter_batches(rows, columns=names):
