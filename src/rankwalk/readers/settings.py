@@ -28,6 +28,7 @@ class ReadOptions:
     not_ranked: Names = ()
     decimal: Literal[".", ","] | None = None
     unlisted: Literal["ignore", "last"] | None = None
+    exact: bool = False  # keeps the spaces around names
 
     def __post_init__(self) -> None:
         for name in ("item", "rank", "score", "ignore", "sheet", "not_ranked"):
@@ -50,6 +51,10 @@ class ReadOptions:
     def columns(self, role: str) -> tuple[str, ...]:
         """The columns that the user named for a role."""
         return as_tuple(getattr(self, role, None))
+
+    def named_columns(self) -> list[str]:
+        roles = ("item", "rank", "score", "expert", "topic", "confidence")
+        return [name for role in roles for name in self.columns(role)]
 
 
 @dataclass(frozen=True)

@@ -1,24 +1,26 @@
-"""Read clean long tables from files, frames and mappings."""
+"""Read one file, several, or a table or mapping in memory."""
 
-import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from rankwalk.errors import InputError
-from rankwalk.readers.settings import AUTOMATIC, USUAL_RULES, NameRules, ReadOptions
+from rankwalk.readers import limits
+from rankwalk.readers.findings import Findings, Reading, quoted
+from rankwalk.readers.folders import as_paths, expand, as_unicode
+from rankwalk.readers.formats.files import open_file
+from rankwalk.readers.formats.frames import frame_grid, is_frame
+from rankwalk.readers.formats.nested import nested_grid
+from rankwalk.readers.grid import Grid, Page
+from rankwalk.readers.names import unify
+from rankwalk.readers.settings import AUTOMATIC, DEFAULT_TOPIC, USUAL_RULES, NameRules, ReadOptions
+from rankwalk.readers.tables import TableReader
 
-
-@dataclass(frozen=True)
-class Reading:
-    """A long table, what the user should know of it, and how the source was understood."""
-
-    table: pl.DataFrame
-    notes: list[str] = field(default_factory=list)
-    understood: list[str] = field(default_factory=list)
+UNNAMED_EXPERT = "expert"
 
 
 @dataclass(frozen=True)
@@ -27,41 +29,34 @@ class Source:
 
     path: Path
     options: ReadOptions = AUTOMATIC
-    topic: str = "default"
+    topic: str = DEFAULT_TOPIC
     expert: str | None = None
     name: str | None = None
     content: bytes | None = None
-
-
-def list_files(folder: Path) -> list[tuple[Path, str]]:
-    """The files under a folder, each with its topic."""
-    inner = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
-    shown = [p for p in inner if not any(part.startswith((".", "~$")) for part in p.parts)]
-    return [(folder / p, p.parent.as_posix() if p.parent.parts else "default") for p in shown]
+    is_truth: bool = False
 
 
 def read_file(
     path: Path,
     options: ReadOptions = AUTOMATIC,
     *,
-    topic: str = "default",
+    topic: str = DEFAULT_TOPIC,
     expert: str | None = None,
     name: str | None = None,
     content: bytes | None = None,
+    is_truth: bool = False,
 ) -> Reading:
-    """Read one file."""
-    content = path.read_bytes() if content is None else content
-    try:
-        if path.suffix == ".parquet":
-            frame = pl.read_parquet(content)
-        elif path.suffix in (".soc", ".soi", ".toc", ".toi"):
-            frame = _preflib(content.decode())
-        else:
-            separator = "\t" if path.suffix == ".tsv" else ","
-            frame = pl.read_csv(content, separator=separator, infer_schema=False)
-        return Reading(_long(frame, options, topic, expert or path.stem))
-    except (pl.exceptions.PolarsError, InputError) as error:
-        raise InputError(str(error).splitlines()[0], name or str(path)) from None
+    """Read one file, or `content` as if it were that file. Messages call it `name`."""
+    expert = expert or as_unicode(path.stem)
+    reader = TableReader(options, as_unicode(topic), expert, Findings(), is_truth)
+
+    def opened() -> list[Page] | Grid:
+        if not is_truth and (path.stem.lower() == "truth" or "qrels" in path.name.lower()):
+            cure = "give it with --truth, and name the rankings' own file or folder"
+            raise InputError(f"by its name this is a truth and no expert's ranking; {cure}")
+        return open_file(path, load(path, content), options, reader.found)
+
+    return _read(reader, opened, name or as_unicode(str(path)))
 
 
 def read_files(sources: Iterable[Source]) -> list[Reading | InputError]:
@@ -75,74 +70,72 @@ def read_files(sources: Iterable[Source]) -> list[Reading | InputError]:
     return results
 
 
+def read_object(source: Any, options: ReadOptions, is_truth: bool = False) -> Reading:
+    """Read a polars, pandas or Arrow table, or dicts and lists."""
+    reader = TableReader(options, DEFAULT_TOPIC, UNNAMED_EXPERT, Findings(), is_truth)
+    return _read(reader, lambda: (frame_grid if is_frame(source) else nested_grid)(source), None)
+
+
 def read_rankings(
     source: Any, options: ReadOptions = AUTOMATIC, rules: NameRules = USUAL_RULES
 ) -> Reading:
-    """Read any source of `combine`."""
-    if isinstance(source, Mapping):
-        rows = [(str(who), str(item)) for who, items in source.items() for item in items]
-        source = pl.DataFrame(rows, ["expert", "item"], orient="row")
-    if isinstance(source, str | Path | list | tuple):
-        paths = map(Path, [source] if isinstance(source, str | Path) else source)
-        files = [f for p in paths for f in (list_files(p) if p.is_dir() else [(p, "default")])]
-        table = pl.concat(read_file(path, options, topic=topic).table for path, topic in files)
-    else:
-        table = _long(pl.DataFrame(source), options, "default", "expert")
-    return Reading(*unify_names(table, rules))
+    """Read any source of `combine`: a path, a folder, paths, a table or `{expert: [items]}`."""
+    if rules.exact:
+        options = replace(options, exact=True)
+    if (paths := as_paths(source)) is None:
+        return unify(read_object(source, options), rules)
+    files = ranking_files(paths)
+    readings = {str(path): read_file(path, options, topic=topic) for path, topic in files}
+    return unify(join_files(readings, rules.exact), rules)
 
 
-def unify_names(table: pl.DataFrame, rules: NameRules) -> tuple[pl.DataFrame, list[str]]:
-    """Apply the aliases."""
-    return table.with_columns(pl.col("item").replace(dict(rules.aliases))), []
+def ranking_files(paths: list[Path]) -> list[tuple[Path, str]]:
+    for path in paths:
+        if (path / "inbox").is_dir() and any((path / name).is_dir() for name in ("truth", "store")):
+            cure = f"use `rankwalk run`, or name its inbox, {path / 'inbox'}"
+            raise InputError(f"this is a workspace; {cure}", str(path))
+    return expand(paths)
 
 
-def read_truth(source: Any, options: ReadOptions = AUTOMATIC) -> pl.DataFrame:
-    """Read outcomes as topic, item and value."""
-    return read_rankings(source, options).table.select("topic", "item", value=-pl.col("rank"))
-
-
-def align_truth(truth: pl.DataFrame, table: pl.DataFrame, rules: NameRules) -> pl.DataFrame:
-    """Apply the aliases to a truth."""
-    return unify_names(truth, rules)[0]
-
-
-def scan_features(path: Path) -> pl.LazyFrame:
-    """Scan a feature file."""
-    if path.suffix == ".parquet":
-        return pl.scan_parquet(path, glob=False)
-    return pl.scan_csv(path, separator="\t" if path.suffix == ".tsv" else ",", glob=False)
-
-
-def _long(frame: pl.DataFrame, options: ReadOptions, topic: str, expert: str) -> pl.DataFrame:
-    def column(role: str, absent: pl.Expr) -> pl.Expr:
-        name = (*options.columns(role), role)[0]
-        return pl.col(name) if name in frame else absent
-
-    if (*options.columns("item"), "item")[0] not in frame:
-        raise InputError("there is no item column")
-    score = column("score", column("value", -pl.int_range(1, pl.len() + 1)))
-    table = frame.select(
-        topic=column("topic", pl.lit(topic)).cast(pl.String),
-        expert=column("expert", pl.lit(expert)).cast(pl.String),
-        item=column("item", pl.lit(None)).cast(pl.String),
-        rank=column("rank", -score.cast(pl.Float64)).cast(pl.Float64),
-        confidence=column("confidence", pl.lit(1)).cast(pl.Float64),
-        count=column("count", pl.lit(1)).cast(pl.Int64),
-        unlisted=(
-            pl.col if "unlisted" in frame else lambda _: pl.lit(options.unlisted or "ignore")
-        )("unlisted").cast(pl.String),
-    ).drop_nulls()
-    if table.select("topic", "expert", "item").is_duplicated().any():
-        raise InputError("an item is twice in a list")
-    return table
-
-
-def _preflib(text: str) -> pl.DataFrame:
-    names = dict(re.findall(r"(?m)^# ALTERNATIVE NAME (\d+): (.*)", text))
-    rows = [
-        (f"order {number}", names[item], rank, int(count))
-        for number, (count, order) in enumerate(re.findall(r"(?m)^(\d+):(.*)", text), 1)
-        for rank, tied in enumerate(re.findall(r"\{.*?\}|\d+", order), 1)
-        for item in re.findall(r"\d+", tied)
+def join_files(readings: Mapping[str, Reading], exact: bool) -> Reading:
+    """One table of all files. No two may hold a list by one expert on one topic."""
+    notes = [
+        f"{as_unicode(file)}: {note}" for file, each in readings.items() for note in each.notes
     ]
-    return pl.DataFrame(rows, ["expert", "item", "rank", "count"], orient="row")
+    if len(readings) == 1:
+        return replace(*readings.values(), notes=notes)
+    table = pl.concat([reading.table for reading in readings.values()], rechunk=True)
+    sizes = pl.Series([len(reading.table) for reading in readings.values()])
+    files = pl.Series("file", range(len(sizes)), pl.UInt32).repeat_by(sizes).explode()
+    holders = defaultdict(set)
+    for topic, expert, file in table.select("topic", "expert", files).unique().sort("file").rows():
+        held = holders[topic, expert if exact else expert.casefold()]
+        held.add(file)
+        if len(held) > 1:
+            first, second = (as_unicode(list(readings)[each]) for each in sorted(held))
+            cause = f"both hold a list by {quoted(expert)} on the topic {quoted(topic)}"
+            cure = "remove one, or tell them apart by name, subfolder, --expert or --topic"
+            raise InputError(f"{cause}; {cure}", f"{first} and {second}")
+    return Reading(table, notes)
+
+
+def load(path: Path, content: bytes | None = None) -> bytes:
+    try:
+        size = path.stat().st_size if content is None else len(content)
+        limits.require_within(size, limits.FILE_BYTES, "bytes")
+        return path.read_bytes() if content is None else content
+    except OSError as error:
+        raise InputError(f"this cannot be read: {error.strerror}") from None
+
+
+def _read(
+    reader: TableReader, opened: Callable[[], list[Page] | Grid], file: str | None
+) -> Reading:
+    found = reader.found
+    try:
+        reading = reader.read(opened())
+    except InputError as error:
+        found.faults.append(error)
+    if found.faults:
+        raise found.error(file)
+    return replace(reading, notes=found.notes, understood=found.understood)

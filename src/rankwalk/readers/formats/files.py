@@ -1,0 +1,61 @@
+"""Tell a file's format and open it."""
+
+from pathlib import PurePath
+
+from rankwalk.errors import InputError
+from rankwalk.readers import limits
+from rankwalk.readers.findings import Findings
+from rankwalk.readers.formats import delimited, frames, nested, preflib, trec, workbooks
+from rankwalk.readers.formats.text import to_utf8
+from rankwalk.readers.grid import Grid, Page
+from rankwalk.readers.settings import ReadOptions
+
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_BINARY = (".parquet", ".xlsx", ".xlsm", ".xlsb", ".ods")
+_JSON = (".json", ".jsonl", ".ndjson")
+_PREFLIB = (".soc", ".soi", ".toc", ".toi", ".cat")
+_LISTS = (".csv", ".tsv", ".tab", ".psv", ".txt", ".text", ".dat", ".list", ".md", ".xls", "")
+_FOREIGN = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".html", ".htm", ".xml", ".numbers", ".zip")
+_CURE = "save it as CSV, xlsx, ods, Parquet, JSON or plain text"
+
+
+def open_file(
+    path: PurePath, content: bytes, options: ReadOptions, found: Findings
+) -> list[Page] | Grid:
+    """Pages where a person laid the cells out, or a grid where the format names the columns."""
+    suffix = path.suffix.lower()
+    if not content:
+        raise InputError("the file is empty")
+    if suffix in _FOREIGN:
+        raise InputError(f"{suffix} files cannot be read; {_CURE}")
+    if content.startswith(b"PAR1") and (suffix == ".parquet" or content.endswith(b"PAR1")):
+        found.understood.append("format: Parquet")
+        return frames.parquet_grid(content)
+    if content.startswith(_WORKBOOK_STARTS):
+        found.understood.append("format: workbook")
+        return workbooks.pages(content, options.columns("sheet"))
+    if suffix in _BINARY:
+        raise InputError(f"this is no {suffix} file, or it is damaged; save it again")
+    content = to_utf8(content, found)
+    start = content[:200].lstrip()
+    if not start and not content.strip():
+        raise InputError("the file is empty")
+    if start.lower().startswith((b"<!doctype", b"<html", b"<?xml", b"<table", b"{\\rtf", b"%pdf")):
+        raise InputError(f"this is a document or web page, not a table; {_CURE}")
+    if suffix in _JSON or start.startswith((b'{"', b'["', b"[{", b"[\n", b"{\n")):
+        found.understood.append("format: JSON")
+        return nested.json_grid(_text(content))
+    if suffix in _PREFLIB or start.startswith(b"# FILE NAME:"):
+        found.understood.append("format: PrefLib")
+        return preflib.grid(_text(content), path.stem)
+    if (grid := trec.grid(content, found)) is not None:
+        return grid
+    page = delimited.page(content, suffix, found)
+    if suffix not in _LISTS and not page.separator:
+        raise InputError(f"{suffix} is no known format; {_CURE}")
+    return [page]
+
+
+def _text(content: bytes) -> str:
+    limits.require_within(len(content), limits.HAND_MADE_BYTES, "bytes")
+    return content.decode()

@@ -1,0 +1,60 @@
+"""Parquet files, and polars, pandas and Arrow tables."""
+
+from typing import Any
+
+import polars as pl
+
+from rankwalk.errors import InputError
+from rankwalk.readers import limits
+from rankwalk.readers.grid import Grid
+
+
+def parquet_grid(content: bytes) -> Grid:
+    try:
+        rows = pl.scan_parquet(content)
+        limits.require_size(rows.select(pl.len()).collect().item(), len(rows.collect_schema()))
+        return frame_grid(rows)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        raise InputError("this Parquet file is damaged or cut off; save it again") from None
+
+
+def is_frame(source: object) -> bool:
+    return isinstance(source, pl.LazyFrame) or hasattr(source, "__arrow_c_stream__")
+
+
+def frame_grid(source: Any) -> Grid:
+    if isinstance(source, pl.LazyFrame):
+        source = source.collect()
+    elif type(source).__module__.partition(".")[0] == "pandas":
+        source = _from_pandas(source)
+    frame = source if isinstance(source, pl.DataFrame) else pl.DataFrame(source)
+    if lists := [name for name, dtype in frame.schema.items() if dtype == pl.List(pl.String)]:
+        frame = frame if "item" in frame and "item" not in lists else _exploded(frame, lists)
+    flat = [cells for cells in frame if not cells.dtype.is_nested() and cells.dtype != pl.Object]
+    return Grid.of_frame(frame if len(flat) == frame.width else pl.DataFrame(flat))
+
+
+def _exploded(frame: pl.DataFrame, lists: list[str]) -> pl.DataFrame:
+    """One row a list, with the items in a list column."""
+    if len(lists) > 1 or "expert" not in frame:
+        return frame
+    return frame.rename({lists[0]: "item"}).explode("item")
+
+
+def _from_pandas(table: Any) -> pl.DataFrame:
+    """An index of names is a column. Columns of mixed objects become text."""
+    if table.ndim == 1:
+        table = table.to_frame("" if table.name is None else table.name)
+    columns = [(str(name), table.iloc[:, index]) for index, name in enumerate(table.columns)]
+    for level, name in reversed(list(enumerate(table.index.names))):
+        values = table.index.get_level_values(level)
+        if name not in table.columns and (name is not None or values.dtype.kind not in "iu"):
+            columns.insert(0, (name if name is not None else " " * (level + 1), values.to_series()))
+    if len({name for name, _ in columns}) < len(columns):
+        raise InputError("two columns have the same name; rename one")
+    return pl.DataFrame(
+        [
+            pl.Series(str(name), cells.astype("string") if cells.dtype == object else cells)
+            for name, cells in columns
+        ]
+    )

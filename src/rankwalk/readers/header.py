@@ -1,0 +1,198 @@
+"""Find the header of a page: below any titles, and with any further header rows."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median_low
+
+import numpy as np
+
+from rankwalk.errors import InputError
+from rankwalk.readers.findings import Findings, quoted
+from rankwalk.readers.grid import Column, Grid, Page, Row
+from rankwalk.readers.typed import is_missing, is_number
+from rankwalk.readers.words import Fit, key, meaning, place_named
+
+_TELLING = ("item", "name", "rank", "score", "expert", "topic", "confidence", "index")
+_YEAR = re.compile(r"(19|20)\d\d")
+_UNIT = re.compile(r"[(\[].*[)\]]|[%#$€£]|text|string|int(eger)?|float|number|units?|.*\bbest\b.*")
+_QUALTRICS = re.compile(r'\{"ImportId":"(QID\d+)?')
+_GROUPED = re.compile(r"(.+) (?:\[(.+)\]|- (.+))", re.DOTALL)
+
+
+def find_grid(page: Page, named: Sequence[str], found: Findings) -> Grid:
+    """`named` are the columns that the user spoke of, which give the header away."""
+    head = _Head(page.head, named)
+    if not head.filled:
+        raise InputError("this is empty")
+    anchor = head.anchor()
+    header = head.block(anchor) if head.is_header(anchor) else []
+    start = header[-1] + 1 if header else anchor
+    titles = [page.head[row] for row in head.filled if row < min(header, default=start)]
+    if header:
+        numbers = ", ".join(str(row + 1) for row in header)
+        found.understood.append(f"header: row{'s' * (len(header) > 1)} {numbers}")
+    elif titles:
+        found.notes.append(f"{quoted(' '.join(titles[-1]).strip())} was taken for a title")
+    labels = _labels([page.head[row] for row in header], header.index(anchor) if header else 0)
+    columns = []
+    for index, whole in enumerate(page.columns):
+        label, names, question = labels[index] if index < len(labels) else ("", (), "")
+        cells = whole.slice(start)
+        if label or cells.null_count() < len(cells):
+            columns.append(Column(index, label, cells, names, question))
+    rows = np.arange(start + 1, len(page.columns[0]) + 1)
+    grid = Grid(columns, rows, page.sheet, page.separator, by_hand=True, titles=titles)
+    if header and page.separator in (",", ";"):
+        _refuse_spilled_cells(grid, len(labels))
+    return grid
+
+
+def telling_roles(row: Row, fit: Fit = Fit.SYNONYM) -> int:
+    """How many different things a row would name, if it were a header."""
+    meanings = map(meaning, filter(None, row[:100]))
+    return len({each.role for each in meanings if each.fit <= fit and each.role in _TELLING})
+
+
+class _Head:
+    """The first rows of a page, and which of its columns hold numbers."""
+
+    def __init__(self, rows: list[Row], named: Sequence[str]) -> None:
+        self.rows, self.named = rows, set(map(key, named))
+        self.filled = [number for number, row in enumerate(rows) if any(row)]
+        body = [rows[number] for number in self.filled[len(self.filled) // 2 :][:20]]
+        self.width = median_low([sum(map(bool, row)) for row in body] or [0])
+        votes: Counter[int] = Counter()
+        for row in body:
+            for index, cell in enumerate(row):
+                if not is_missing(cell):
+                    votes[index] += 1 if is_number(cell) else -1
+        self.numeric = [index for index, vote in votes.items() if vote > 0]
+
+    def anchor(self) -> int:
+        """The row most like a header, or else the first row of data."""
+        candidates, opens = [], True
+        for before, number in zip([-1, *self.filled], self.filled[:60], strict=False):
+            row = self.rows[number]
+            opens = opens or number > before + 1
+            is_full = sum(map(bool, row)) >= max(min(2, self.width), self.width / 2)
+            if is_full and (opens or (not self._numbers(row) and self._signs(row) >= 1)):
+                if opens or self.numeric or self._signs(row) >= 2:
+                    candidates.append(number)
+                opens = False
+        return max(candidates or self.filled[:1], key=self._likeness)
+
+    def is_header(self, number: int) -> bool:
+        row = self.rows[number]
+        numbers, below = self._numbers(row), [self.rows[n] for n in self.filled if n > number]
+        if self._named(row) or telling_roles(row) >= 2 or self._tops_numbers(row):
+            return True
+        if not numbers:
+            cells = {cell for other in below for cell in other}
+            return not self.numeric and not cells.intersection(filter(None, row))
+        if all(map(_YEAR.fullmatch, numbers)):
+            return not any(map(_YEAR.fullmatch, self._numbers(below[0]) if below else []))
+        has_corner = any(
+            index not in self.numeric and not any(row[index : index + 1])
+            for index, cell in enumerate(below[0][: min(self.numeric)] if below else [])
+            if cell
+        )
+        places = [place_named(cell) for cell in numbers]
+        counts_up = places in (list(range(first, first + len(places))) for first in (0, 1))
+        if len(numbers) > 1 and (has_corner or (counts_up and telling_roles(row))):
+            return True
+        return 2 * len(numbers) < len(self.numeric) and telling_roles(row) > 0
+
+    def block(self, anchor: int) -> list[int]:
+        """The header rows around the anchor."""
+        first = last = anchor
+        while first and anchor - first < 3 and self._groups(self.rows[first - 1]):
+            first -= 1
+        if any(_QUALTRICS.match(row[0]) for row in self.rows[first + 2 : first + 3] if row):
+            return [first, first + 1, first + 2]
+        while last + 1 < self.filled[-1] and self._continues(self.rows[last + 1]):
+            last += 1
+        return list(range(first, last + 1))
+
+    def _likeness(self, number: int) -> tuple[float, int]:
+        row = self.rows[number]
+        signs = self._signs(row)
+        return signs, sum(map(bool, row)) if signs else 0
+
+    def _signs(self, row: Row) -> float:
+        loosely = 0 if self._numbers(row) or not self.numeric else telling_roles(row, Fit.LOOSE)
+        words = (telling_roles(row) + loosely) / 2 if loosely else telling_roles(row)
+        return 10 * self._named(row) + words + self._tops_numbers(row)
+
+    def _named(self, row: Row) -> int:
+        names = (cell for cell in row if len(cell) > 2 or not is_number(cell))
+        return len(self.named.intersection(map(key, names))) if self.named else 0
+
+    def _above_numbers(self, row: Row) -> list[str]:
+        return [row[index] for index in self.numeric if index < len(row) and row[index]]
+
+    def _numbers(self, row: Row) -> list[str]:
+        return list(filter(is_number, self._above_numbers(row)))
+
+    def _tops_numbers(self, row: Row) -> bool:
+        """Whether words stand above the columns of numbers."""
+        cells = self._above_numbers(row)
+        words = {cell for cell in cells if not is_number(cell) and not is_missing(cell)}
+        return bool(words) and 2 * len(words) > len(cells) and not self._numbers(row)
+
+    def _groups(self, row: Row) -> bool:
+        """Whether the row above a header names its columns, or groups of them."""
+        is_setting = sum(map(bool, row)) == 2 and (telling_roles(row[:1]) or row[0].endswith(":"))
+        return sum(map(bool, row)) >= 2 and bool(self._above_numbers(row)) and not is_setting
+
+    def _continues(self, row: Row) -> bool:
+        """Whether the row below a header is more of it, and not data with a mistyped number."""
+        if any(_QUALTRICS.match(cell) for cell in row[:1]):
+            return True
+        cells = self._above_numbers(row)
+        if not cells or self._numbers(row) or all(map(is_missing, cells)):
+            return False
+        is_worded = any(meaning(cell).role in _TELLING for cell in cells)
+        has_units = all(_UNIT.fullmatch(cell.lower()) for cell in cells)
+        return is_worded or has_units or len(set(cells)) > 3 or sum(map(bool, row)) == len(cells)
+
+
+def _labels(header: list[Row], anchor: int) -> list[tuple[str, tuple[str, ...], str]]:
+    """For each column: its label, its other names, and the survey question that it belongs to."""
+    width = max(map(len, header), default=0)
+    stacks = list(zip(*(row + [""] * (width - len(row)) for row in header), strict=True))
+    uses = Counter(stack[anchor] for stack in stacks)
+    labels, group = [], ""
+    for stack in stacks:
+        own, others = stack[anchor], [cell for cell in stack if cell]
+        group = stack[anchor - 1] or group if anchor else ""
+        grouped = f"{group} {own}".strip()
+        label, question = grouped if uses[own] > 1 and own else own or "".join(others[:1]), ""
+        if len(stack) == 3 and (survey := _QUALTRICS.match(stack[2])):
+            label, others = stack[1] if survey[1] else stack[0], others[:2]
+            question = stack[0].partition("_")[0] if survey[1] else ""
+        labels.append((label, (*others, grouped), question))
+    return _without_questions(labels)
+
+
+def _without_questions(
+    labels: list[tuple[str, tuple[str, ...], str]],
+) -> list[tuple[str, tuple[str, ...], str]]:
+    """Surveys head each column `Question [Item]` or `Question - Item`."""
+    parts = [_GROUPED.fullmatch(label[-2000:]) for label, _, _ in labels]
+    uses = Counter(part[1] for part in parts if part)
+    return [
+        (part[2] or part[3], names, question or part[1])
+        if part and uses[part[1]] > 1
+        else (label, names, question)
+        for part, (label, names, question) in zip(parts, labels, strict=True)
+    ]
+
+
+def _refuse_spilled_cells(grid: Grid, width: int) -> None:
+    """A separator inside a name or a number shifts the cells after it."""
+    for column in grid.columns:
+        if column.index >= width:
+            cure = f"put quotes around any name or number with a {grid.separator!r} in it"
+            place = grid.place(column.cells.is_not_null().arg_true()[0])
+            raise InputError(f"this row has more cells than the header; {cure}", place=place)

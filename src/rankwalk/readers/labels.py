@@ -1,0 +1,113 @@
+"""Read the entries' items, experts and topics as text."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from rankwalk.readers.findings import counted, quoted, some
+from rankwalk.readers.spelling import as_text, distinct, folded, untidy
+from rankwalk.readers.values import AS_TEXT, DATE_CELL, DATE_TEXT, Values
+
+_SHEET_ERROR = r"^#(ERROR!|REF!|NAME\?|VALUE!|DIV/0!|NUM!|NULL!|SPILL!)$"
+_DAMAGED = re.compile(f"{DATE_CELL}|{DATE_TEXT}|{_SHEET_ERROR}")
+
+
+def read_items(values: Values) -> tuple[pl.Series, pl.Series]:
+    """The items, null where blank, and the distinct ones among them."""
+    items = as_text(values.entries.cells["item"])
+    names, by_hand = distinct(items), values.entries.grid.by_hand
+    if by_hand:
+        _refuse_damaged(values, items, names)
+        changes = untidy(names)
+    else:
+        changes = dict.fromkeys(names.filter(names.str.strip_chars() == "").to_list(), "")
+    if not changes:
+        return items, names
+    # Spellings that would fall together stay for `unify_names`, which sees what each list holds.
+    neat = names.replace(changes)
+    clashing = set(neat.filter(neat.is_duplicated()))
+    kept = {
+        name: new or None
+        for name, new in changes.items()
+        if not new or not (values.options.exact or new in clashing)
+    }
+    if tidied := [name for name, new in kept.items() if new]:
+        what = f"spaces or Unicode forms were tidied in {counted(len(tidied), 'name')}"
+        values.found.notes.append(f"{what}: {some(tidied, shown=2)}")
+    return items.replace(kept), names.replace(kept).drop_nulls()
+
+
+def _refuse_damaged(values: Values, items: pl.Series, names: pl.Series) -> None:
+    """Spreadsheets turn names such as MARCH1 or 1-2 into dates."""
+    if len(names) > 1000:
+        names_to_test = names.filter(names.str.contains(_DAMAGED.pattern))
+    else:
+        names_to_test = names
+    damaged = list(filter(_DAMAGED.match, names_to_test.to_list()))
+    errors = [name for name in damaged if name.startswith("#")]
+    dates = [name for name in damaged if not name.startswith("#")]
+    if values.entries.grid.sheet:
+        dates = [name for name in dates if re.match(DATE_CELL, name)]
+    elif values.options.exact or 2 * len(dates) > len(names):
+        dates = []
+    if dates:
+        cause = "the item {} has been turned into a date; " + AS_TEXT
+        values.refuse("item", items.is_in(dates), lambda cell: cause.format(quoted(cell)))
+    if errors:
+        cause = "the item is the error of a formula, {}; correct the cell"
+        values.refuse("item", items.is_in(errors), lambda cell: cause.format(quoted(cell)))
+
+
+def read_owners(values: Values, role: str) -> pl.Series:
+    """The experts or the topics, null where blank."""
+    grid, owners = values.entries.grid, as_text(values.entries.cells[role])
+    names = distinct(_run_starts(owners))
+    if not grid.by_hand:
+        blank = names.filter(names.str.strip_chars() == "")
+        return owners.replace(blank, None) if len(blank) else owners
+    changes = {name: new or None for name, new in untidy(names).items()}
+    if grid.sheet:
+        days = names.filter(names.str.contains(DATE_CELL)).to_list()
+        changes |= {day: day.removesuffix(" 00:00:00") for day in days}
+    if changes:
+        owners, names = owners.replace(changes), names.replace(changes).drop_nulls().unique()
+    if len(names) > 1 and not values.options.exact and folded(names).n_unique() < len(names):
+        owners = _one_spelling(values, role, owners)
+    if owners.null_count() and values.entries.plan.layout in (
+        "long",
+        "rank-columns",
+        "name-columns",
+    ):
+        is_named = owners.is_not_null().to_numpy()
+        # Written once above each list, as in a pivot table; else a blank is an oversight.
+        if 2 * np.count_nonzero(is_named[1:] & is_named[:-1]) < np.count_nonzero(is_named):
+            owners = owners.forward_fill()
+    return owners
+
+
+def _run_starts(names: pl.Series) -> pl.Series:
+    """The rows of a list mostly lie together, so most names repeat the one above."""
+    return names if len(names) < 1000 else names.filter(names.ne_missing(names.shift()))
+
+
+def _one_spelling(values: Values, role: str, owners: pl.Series) -> pl.Series:
+    """`Ada` and `ada` are one, unless both rank the same item, as two people would."""
+    cells = values.entries.cells
+    other = cells.get("topic" if role == "expert" else "expert", "")
+    rows = pl.DataFrame(
+        {"name": owners, "key": folded(owners), "item": cells["item"], "other": other}
+    )
+    is_shared = pl.col("name").n_unique().over("key", "item", "other") > 1
+    merges = (
+        rows.drop_nulls("name")
+        .filter(~is_shared.any().over("key"))
+        .group_by("key", "name")
+        .len()
+        .sort("len", "name", descending=[True, False])
+        .select("name", usual=pl.col("name").first().over("key"))
+        .filter(pl.col("name") != pl.col("usual"))
+    )
+    for name, usual in merges.head(20).rows():
+        values.found.notes.append(f"the {role} {quoted(name)} was read as {quoted(usual)}")
+    return owners.replace(merges["name"], merges["usual"])

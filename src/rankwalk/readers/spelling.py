@@ -1,0 +1,51 @@
+"""The distinct names of a column, and their spellings."""
+
+import re
+import unicodedata
+
+import polars as pl
+
+from rankwalk.errors import InputError
+
+_INVISIBLE = "\x00\u00ad\u200b\u200e\u200f\u2060\ufeff"
+_UNTIDY = re.compile(rf"[{_INVISIBLE}]|\A\s*'(?=\s*[=+\-@])|\x1b\[[\d;]*m")
+_MAYBE_UNTIDY = r"^[ '=]| $|[^ -~]"
+_FEW = 300  # up to here Python is quicker than building a regular expression for polars
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """Names as text; pandas holds the whole number 7 as 7.0 once its column has a blank."""
+    if cells.dtype == pl.String:
+        return cells
+    if cells.dtype.is_float():
+        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    try:
+        return cells.cast(pl.String)
+    except pl.exceptions.PolarsError:
+        raise InputError(f"column {cells.name!r} holds {cells.dtype}, which is no text") from None
+
+
+def distinct(names: pl.Series, hashes: pl.Series | None = None) -> pl.Series:
+    """Telling hashes apart is much quicker than telling text apart."""
+    return names.gather((names.hash() if hashes is None else hashes).arg_unique()).drop_nulls()
+
+
+def tidy(name: str) -> str:
+    """A name without padding, invisible characters, or what keeps it from running as a formula."""
+    name = re.sub(r'\A="(.*)"\Z', r"\1", _UNTIDY.sub("", name))
+    return unicodedata.normalize("NFC", re.sub(r"\s*[\n\t\u00a0\u202f]\s*", " ", name.strip()))
+
+
+def untidy(names: pl.Series) -> dict[str, str]:
+    """Those of the distinct names that `tidy` changes, with what it makes of them."""
+    if len(names) > _FEW:
+        names = names.filter(names.str.contains(_MAYBE_UNTIDY))
+    suspects = filter(re.compile(_MAYBE_UNTIDY).search, names.to_list())
+    return {name: neat for name in suspects if (neat := tidy(name)) != name}
+
+
+def folded(names: pl.Series) -> pl.Series:
+    """The same for names that differ only in case, outer spaces or Unicode form."""
+    if names.str.len_bytes().sum() != names.str.len_chars().sum():
+        names = names.str.replace_all(f"[{_INVISIBLE[1:]}]", "").str.normalize("NFKC")
+    return names.str.strip_chars().str.to_uppercase()

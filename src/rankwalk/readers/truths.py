@@ -1,0 +1,90 @@
+"""Outcomes: topic, item and value, where higher is better."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from rankwalk.errors import InputError
+from rankwalk.readers.findings import quoted, some
+from rankwalk.readers.folders import as_paths, expand
+from rankwalk.readers.names import matching
+from rankwalk.readers.settings import AUTOMATIC, DEFAULT_TOPIC, NameRules, ReadOptions
+from rankwalk.readers.sources import UNNAMED_EXPERT, read_file, read_object
+from rankwalk.readers.spelling import distinct, folded
+
+_NO_TOPIC = ("truth", "truths", "outcome", "outcomes", "result", "results", "actual", "actuals")
+
+
+def read_truth(source: Any, options: ReadOptions = AUTOMATIC) -> pl.DataFrame:
+    """Read files, a table, `{item: value}` or `[items, best first]`.
+
+    A file without a topic column is about the topic that its subfolder, or else its stem, names.
+    """
+    paths = as_paths(source)
+    is_list_of_names = isinstance(source, list | tuple) and not any(
+        isinstance(each, Path) or path.exists()
+        for each, path in zip(source, paths or (), strict=False)
+    )
+    if paths is None or is_list_of_names:
+        return _outcomes(read_object(source, options, is_truth=True).table, None)
+    truths = []
+    for path, folder in expand(paths):
+        topic = (
+            path.stem if folder == DEFAULT_TOPIC and path.stem.lower() not in _NO_TOPIC else folder
+        )
+        reading = read_file(path, options, topic=topic, expert=UNNAMED_EXPERT, is_truth=True)
+        truths.append(
+            _outcomes(reading.table, str(path)).with_columns(file=pl.lit(repr(str(path))))
+        )
+    truth = pl.concat(truths)
+    if len(truths) > 1:
+        twice = truth.filter(pl.struct("topic", "item").is_duplicated()).sort(
+            "topic", "item", "file"
+        )
+        if len(twice):
+            (topic, item, _, first), (*_, second) = twice.head(2).rows()
+            raise InputError(
+                f"{first} and {second} both give the truth of {quoted(item)} on {quoted(topic)}; keep one"
+            )
+    return truth.drop("file")
+
+
+def _outcomes(table: pl.DataFrame, file: str | None) -> pl.DataFrame:
+    """Lists with names of their own, as in `{topic: [items]}` or one column a week, are topics."""
+    if (
+        (table["expert"] != UNNAMED_EXPERT).any()
+        and table["topic"].n_unique() == 1
+        and (file is None or table["expert"].n_unique() > 1)
+    ):
+        if table["topic"][0] == DEFAULT_TOPIC or (file and table["topic"][0] == Path(file).stem):
+            table = table.with_columns(topic="expert")
+    if table.select("topic", "expert").n_unique() > table["topic"].n_unique():
+        experts = some(table["expert"].unique().sort().head(3))
+        cause = f"this holds the lists of several experts, such as {experts}, and so is no truth"
+        raise InputError(f"{cause}; name the truth's own file", file)
+    return table.select("topic", "item", value=0.0 - pl.col("rank"))
+
+
+def align_truth(truth: pl.DataFrame, table: pl.DataFrame, rules: NameRules) -> pl.DataFrame:
+    """Spell a truth's topics and items as the long `table` does."""
+    topics, own = distinct(table["topic"]), distinct(truth["topic"])
+    if len(topics) == len(own) == 1 and DEFAULT_TOPIC in (topics[0], own[0]):
+        truth = truth.with_columns(topic=pl.lit(topics[0]))
+    aliases = matching(distinct(truth["item"]), dict(rules.aliases), rules.exact)
+    truth = truth.with_columns(pl.col("item").replace(aliases)) if aliases else truth
+    for role in () if rules.exact else ("topic", "item"):
+        truth = truth.with_columns(_respelled(truth[role], distinct(table[role])))
+    # Two spellings with different values leave the item without a truth.
+    truth = truth.unique(["topic", "item", "value"], keep="first", maintain_order=True)
+    return truth.filter(~pl.struct("topic", "item").is_duplicated())
+
+
+def _respelled(names: pl.Series, known: pl.Series) -> pl.Series:
+    strange = distinct(names)
+    strange = strange.filter(~strange.is_in(known.implode()))
+    if strange.is_empty():
+        return names
+    spellings = pl.DataFrame({"new": known, "key": folded(known)}).unique("key", keep="none")
+    changes = pl.DataFrame({"old": strange, "key": folded(strange)}).join(spellings, "key")
+    return names.replace(changes["old"], changes["new"])

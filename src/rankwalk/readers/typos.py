@@ -1,0 +1,71 @@
+"""Point out a name that one expert alone uses and that is close to a common one."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from rankwalk.readers.findings import quoted
+
+_ROWS = 2_000_000
+_RARE = 500  # with more, lone names are the rule, as among search results
+_PAIRS = 2_000_000
+_REPORTED = 20
+
+
+def likely_typos(table: pl.DataFrame, names: pl.Series) -> list[str]:
+    if len(table) > _ROWS or len(names) == len(table):
+        return []
+    rare, common = _rare_and_common(table)
+    if not 0 < len(rare) <= _RARE or not 0 < len(rare) * len(common) <= _PAIRS:
+        return []
+    # Codes that differ only in their digits, and very short ones, are different things.
+    lone = sorted(row for row in table[rare].select("item", "expert").rows() if len(row[0]) > 3)
+    if not lone:
+        return []
+    from rapidfuzz.distance import OSA
+    from rapidfuzz.process import cdist
+
+    usual = table["item"].gather(common).sort().to_list()
+    edits = cdist(
+        [name.casefold() for name, _ in lone],
+        [name.casefold() for name in usual],
+        scorer=OSA.distance,
+        score_cutoff=2,
+    )
+    notes: list[str] = []
+    allowed = np.array([[1 if len(name) < 9 else 2] for name, _ in lone])
+    for row, column in np.argwhere(edits <= allowed)[: 50 * _REPORTED]:
+        (name, expert), close = lone[row], usual[column]
+        if (
+            _letters(name) != _letters(close)
+            and len(notes) < _REPORTED
+            and not _lists_both(table, expert, name, close)
+        ):
+            notes.append(
+                f"only {quoted(expert)} lists {quoted(name)}, which may be a typo for "
+                f"{quoted(close)}; they stay two items unless an alias joins them"
+            )
+    return notes
+
+
+def _rare_and_common(table: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
+    """A row of each name that one expert uses, and of each that several do."""
+    hashes = pl.DataFrame({role: table[role].hash() for role in ("item", "expert")})
+    expert = pl.col("expert")
+    uses = (
+        hashes.with_row_index()
+        .group_by("item")
+        .agg(pl.col("index").first(), low=expert.min(), high=expert.max())
+    )
+    is_rare = uses["low"] == uses["high"]
+    return uses["index"].filter(is_rare), uses["index"].filter(~is_rare)
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"\d", "", name)
+
+
+def _lists_both(table: pl.DataFrame, expert: str, name: str, other: str) -> bool:
+    rows = table.filter((pl.col("expert") == expert) & pl.col("item").is_in([name, other]))
+    return bool(rows["topic"].is_duplicated().any())

@@ -1,0 +1,125 @@
+"""What a column's name says about its contents."""
+
+import re
+import unicodedata
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+# A name with words of several roles has the first of those roles: "analyst rank" is a rank.
+# Within a role, the earlier word is the better sign.
+_VOCABULARY = {
+    "note": "note comment remark reason rationale description thesis why kommentar bemerkung",
+    "confidence": "confidence konfidenz confiance confianza confianca",
+    "rank": "rank ranking ranked rk rnk position pos place placing placement standing order "
+    "priority prio preference seed finish rang platz platzierung rangfolge reihenfolge "
+    "classement rango puesto posicion posicao posizione classifica plaats plassering plats "
+    "miejsce ранг место 排名 名次 順位 순위",
+    "summary": "mean average avg median stdev std sd sum consensus min max",
+    "score": "score value point pts rating grade mark star vote relevance return outcome actual "
+    "punkte punktzahl bewertung wert puntos puntuacion pontos punteggio оценка балл 得分 分数",
+    "weight": "weight conf conviction certainty",
+    "count": "count",
+    "unlisted": "unlisted",
+    "expert": "expert analyst judge voter respondent rater ranker reviewer annotator assessor "
+    "panelist panellist participant juror evaluator forecaster response ballot experte analyste "
+    "analista experto juge эксперт",
+    "topic": "topic query qid thema",
+    "survey": "timestamp progress duration finished status latitude longitude ip channel language "
+    "recipient collector start end completion recorded submitted modified",
+    "source": "email username user source system model method run author member person who",
+    "period": "week date month quarter period round question task wk woche datum",
+    "year": "year season",
+    "item": "item ticker symbol isin candidate option alternative company stock security asset "
+    "fund product project proposal applicant university institution school player driver "
+    "contestant title film movie song book doc docid docno document entity object entry pick "
+    "choice brand team city country unternehmen firma aktie titel entreprise societe empresa "
+    "azienda компания 公司",
+    "name": "name nom nombre nome naam navn namn nazwa bezeichnung название имя 名称 名前 이름",
+    "index": "# no nr num number index idx row unnamed",
+    "id": "id code key",
+}
+_FILLERS = frozenset(
+    {"the", "of", "my", "our", "your", "final", "overall", "total", "level", "full", "address"}
+)
+_PAST = frozenset(
+    {"previous", "prev", "last", "prior", "old", "change", "chg", "delta", "diff", "move", "lw"}
+)
+_QUALIFIERS = ("name", "index", "id")
+_WORDS = {
+    word: (order, position, role)
+    for order, (role, words) in enumerate(_VOCABULARY.items())
+    for position, word in enumerate(words.split())
+}
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
+ORDINALS = {word: number for number, word in enumerate(_ORDINALS.split(), 1)}
+_PLACE_WORDS = frozenset({"choice", "pick", "place", "rank", "preference", "pref", "position"}) | {
+    "top", "no", "#", "st", "nd", "rd", "th", "ranking", "pos", "item", "option"
+}  # fmt: skip
+_HIGH_WINS = re.compile(
+    r"\b(high|larg|bigg)\w*\W+(is\W+)?(best|better)|\b1\s*(=|is)\s*(worst|least)"
+)
+_LOW_WINS = re.compile(r"\b(low|small)\w*\W+(is\W+)?(best|better)|\b1\s*(=|is)\s*(best|top|most)")
+_TOP_OF_SCALE = re.compile(r"\b([2-9]|10+)\s*(=|is)\s*(best|top|most)")
+
+
+class Fit(IntEnum):
+    """How surely a name means its role."""
+
+    OWN = 0  # the role's own name: "rank"
+    SYNONYM = 1  # "Position", "Analyst name"
+    LOOSE = 2  # among other words: "world_rank", but also "Mexico City"
+    NONE = 3
+
+
+class Meaning(NamedTuple):
+    fit: Fit = Fit.NONE
+    priority: int = 0
+    role: str | None = None
+
+
+def key(name: str) -> str:
+    """A name without the differences of case and spacing that nobody means."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+
+
+def words(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200])
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced)).casefold()
+    return re.findall(r"[^\W\d_]+|\d+|#", unicodedata.normalize("NFC", plain))
+
+
+@lru_cache(maxsize=4096)
+def meaning(name: str) -> Meaning:
+    """The role that a column of this name has, if any."""
+    parts = words(re.sub(r"(?<=\S)\s*[(\[].*", "", name[:200], flags=re.DOTALL))
+    known = [_WORDS.get(word) or _WORDS.get(word.removesuffix("s")) for word in parts]
+    found = sorted(filter(None, known))
+    if _PAST.intersection(parts) and (not found or found[0][2] in ("rank", "score", "period")):
+        return Meaning(Fit.LOOSE, 0, "past")
+    if not found:
+        return Meaning(Fit.SYNONYM, 0, "summary") if parts == ["total"] else Meaning()
+    _, priority, role = found[0]
+    if parts == [role]:
+        return Meaning(Fit.OWN, priority, role)
+    is_synonym = all(
+        entry[2] in (role, *_QUALIFIERS) if entry else word in _FILLERS
+        for word, entry in zip(parts, known, strict=True)
+    )
+    return Meaning(Fit.SYNONYM if is_synonym else Fit.LOOSE, priority, role)
+
+
+def place_named(name: str) -> int | None:
+    """3 for a column called `3rd choice`, `Rank 3`, `Third` or `3`."""
+    parts = [word for word in words(name) if word not in _PLACE_WORDS]
+    if len(parts) != 1:
+        return None
+    return int(parts[0]) if parts[0].isdecimal() and len(parts[0]) < 4 else ORDINALS.get(parts[0])
+
+
+def higher_is_better(name: str) -> bool | None:
+    """What a name such as `Score (1 = best)` says of its direction."""
+    name = name[-200:].casefold()
+    if _LOW_WINS.search(name):
+        return False
+    return True if _HIGH_WINS.search(name) or _TOP_OF_SCALE.search(name) else None
