@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from rankwalk.readers import limits
 from rankwalk.readers.typed import decimal_mark, is_missing, is_number
-from rankwalk.readers.words import Meaning, meaning
+from rankwalk.readers.words import Fit, Meaning, meaning
 
-SAMPLE = 200
+SAMPLE = 200  # rows that are looked at one by one
+SURVEYED = 100_000  # rows that are looked at as columns, to tell the layout
 _BATCH = 50_000
 
 Row = list[str]
@@ -33,7 +34,8 @@ class Page:
 
     @classmethod
     def of_rows(cls, rows: Iterable[Row], separator: str | None = None) -> "Page":
-        rows, head, parts = iter(rows), [], []
+        rows, parts = iter(rows), []
+        head: list[Row] = []
         height = width = 0
         while batch := list(islice(rows, _BATCH)):
             head = head or trimmed(batch[:SAMPLE])
@@ -41,8 +43,8 @@ class Page:
             limits.require_size(height, width)
             columns = list(zip_longest(*batch, fillvalue="")) or [("",) * len(batch)]
             parts.append(pl.DataFrame([_text(str(n), cells) for n, cells in enumerate(columns)]))
-        frame = pl.concat(parts, how="diagonal") if len(parts) > 1 else parts and parts[0]
-        return cls(list(frame), head, separator=separator)
+        parts = [pl.concat(parts, how="diagonal")] if len(parts) > 1 else parts
+        return cls([cells for part in parts for cells in part], head, separator=separator)
 
 
 @dataclass(eq=False)
@@ -55,11 +57,17 @@ class Column:
 
     @cached_property
     def meaning(self) -> Meaning:
-        return min(map(meaning, (self.label, *self.names)), key=lambda each: each.role is None)
+        if self.index == 0 and not self.label and self.names and self.is_numeric:
+            return meaning("index")  # as pandas and R write it, under an empty corner
+        return meaning(self.label)
 
     @property
     def role(self) -> str | None:
         return self.meaning.role
+
+    def means(self, *roles: str) -> bool:
+        """Whether its whole name says that it has one of these roles."""
+        return self.role in roles and self.meaning.fit < Fit.LOOSE and not self.question
 
     @property
     def title(self) -> str:
@@ -106,6 +114,10 @@ class Grid:
 
     def __len__(self) -> int:
         return len(self.columns[0].cells) if self.columns else 0
+
+    @property
+    def has_header(self) -> bool:
+        return any(column.label for column in self.columns)
 
     def number(self, row: int) -> int:
         return int(row + 1 if self.rows is None else self.rows[row])

@@ -15,7 +15,7 @@ from rankwalk.readers.words import Fit, key, meaning, place_named
 
 _TELLING = ("item", "name", "rank", "score", "expert", "topic", "confidence", "index")
 _YEAR = re.compile(r"(19|20)\d\d")
-_UNIT = re.compile(r"[(\[].*[)\]]|[%#$€£]|text|string|int(eger)?|float|number|units?|.*\bbest\b.*")
+_UNIT = re.compile(r"[(\[].*[)\]]|[%#$€£]|text|string|int(eger)?|float|number|units?|1 ?= ?\w+")
 _QUALTRICS = re.compile(r'\{"ImportId":"(QID\d+)?')
 _GROUPED = re.compile(r"(.+) (?:\[(.+)\]|- (.+))", re.DOTALL)
 
@@ -32,7 +32,9 @@ def find_grid(page: Page, named: Sequence[str], found: Findings) -> Grid:
     if header:
         numbers = ", ".join(str(row + 1) for row in header)
         found.understood.append(f"header: row{'s' * (len(header) > 1)} {numbers}")
-    elif titles:
+    if header and header[-1] > anchor and not _QUALTRICS.match(page.head[header[-1]][0]):
+        found.notes.append(f"row {header[-1] + 1} was taken for a further header row")
+    if titles and not header:
         found.notes.append(f"{quoted(' '.join(titles[-1]).strip())} was taken for a title")
     labels = _labels([page.head[row] for row in header], header.index(anchor) if header else 0)
     columns = []
@@ -75,7 +77,8 @@ class _Head:
         for before, number in zip([-1, *self.filled], self.filled[:60], strict=False):
             row = self.rows[number]
             opens = opens or number > before + 1
-            is_full = sum(map(bool, row)) >= max(min(2, self.width), self.width / 2)
+            cells = sum(map(bool, row)) + (not row[0] and 0 in self.numeric)  # an empty corner
+            is_full = cells >= max(min(2, self.width), self.width / 2)
             if is_full and (opens or (not self._numbers(row) and self._signs(row) >= 1)):
                 if opens or self.numeric or self._signs(row) >= 2:
                     candidates.append(number)
@@ -87,9 +90,12 @@ class _Head:
         numbers, below = self._numbers(row), [self.rows[n] for n in self.filled if n > number]
         if self._named(row) or telling_roles(row) >= 2 or self._tops_numbers(row):
             return True
+        if not numbers and self.numeric:
+            return not row[0] or telling_roles(row) > 0
         if not numbers:
             cells = {cell for other in below for cell in other}
-            return not self.numeric and not cells.intersection(filter(None, row))
+            is_list = not below and len(row) > 2 and not telling_roles(row)
+            return not is_list and not cells.intersection(filter(None, row))
         if all(map(_YEAR.fullmatch, numbers)):
             return not any(map(_YEAR.fullmatch, self._numbers(below[0]) if below else []))
         has_corner = any(
@@ -98,7 +104,7 @@ class _Head:
             if cell
         )
         places = [place_named(cell) for cell in numbers]
-        counts_up = places in (list(range(first, first + len(places))) for first in (0, 1))
+        counts_up = any(places == list(range(first, first + len(places))) for first in (0, 1))
         if len(numbers) > 1 and (has_corner or (counts_up and telling_roles(row))):
             return True
         return 2 * len(numbers) < len(self.numeric) and telling_roles(row) > 0
@@ -122,10 +128,12 @@ class _Head:
     def _signs(self, row: Row) -> float:
         loosely = 0 if self._numbers(row) or not self.numeric else telling_roles(row, Fit.LOOSE)
         words = (telling_roles(row) + loosely) / 2 if loosely else telling_roles(row)
-        return 10 * self._named(row) + words + self._tops_numbers(row)
+        is_setting = row[0].endswith(":") and not row[-1].endswith(":")
+        return 10 * self._named(row) + (0 if is_setting else words + self._tops_numbers(row))
 
     def _named(self, row: Row) -> int:
-        names = (cell for cell in row if len(cell) > 2 or not is_number(cell))
+        shortest = 3 if self._numbers(row) else 1  # in a row of data, `B` is not the column B
+        names = (cell for cell in row if len(cell) >= shortest)
         return len(self.named.intersection(map(key, names))) if self.named else 0
 
     def _above_numbers(self, row: Row) -> list[str]:
@@ -142,8 +150,10 @@ class _Head:
 
     def _groups(self, row: Row) -> bool:
         """Whether the row above a header names its columns, or groups of them."""
-        is_setting = sum(map(bool, row)) == 2 and (telling_roles(row[:1]) or row[0].endswith(":"))
-        return sum(map(bool, row)) >= 2 and bool(self._above_numbers(row)) and not is_setting
+        cells = list(filter(None, row))
+        if len(cells) < 2 or not self._above_numbers(row) or meaning(cells[0]).role == "confidence":
+            return False
+        return len(cells) > 2 or not (telling_roles(cells[:1]) or cells[0].endswith(":"))
 
     def _continues(self, row: Row) -> bool:
         """Whether the row below a header is more of it, and not data with a mistyped number."""
@@ -152,7 +162,7 @@ class _Head:
         cells = self._above_numbers(row)
         if not cells or self._numbers(row) or all(map(is_missing, cells)):
             return False
-        is_worded = any(meaning(cell).role in _TELLING for cell in cells)
+        is_worded = any(meaning(cell).role in ("rank", "score") for cell in cells)
         has_units = all(_UNIT.fullmatch(cell.lower()) for cell in cells)
         return is_worded or has_units or len(set(cells)) > 3 or sum(map(bool, row)) == len(cells)
 

@@ -1,5 +1,7 @@
 """Check entries and make the long table of them, which the methods then trust."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -23,6 +25,7 @@ SCHEMA = pl.Schema(
     }
 )
 Hashes = NDArray[np.uint64]
+_OWNERS = ["topic", "expert"]
 
 
 def long_table(values: Values, topic: str, expert: str) -> Reading:
@@ -51,8 +54,8 @@ class _Lists:
     def __init__(self, values: Values) -> None:
         self.values, self.found, cells = values, values.found, values.entries.cells
         items, self.names = read_items(values)
-        columns = {role: read_owners(values, role) for role in ("topic", "expert") if role in cells}
-        self.owners = list(columns)
+        self.owners = [role for role in _OWNERS if role in cells]
+        columns = {role: read_owners(values, role) for role in self.owners}
         readers = {
             "rank": values.ranks,
             "confidence": values.confidences,
@@ -111,11 +114,12 @@ class _Lists:
             return
         has_item = frame["item"].is_not_null()
         has_rank = frame["rank"].is_not_null() if "rank" in frame else has_item
-        # A numbered form that is not filled in to its end has ranks without items.
-        is_gap = has_rank & ~has_item & (layout != "name-columns")
+        is_gap = has_rank & ~has_item & (not layout.startswith("name"))
         if self.values.entries.grid.by_hand and layout == "long" and "rank" in frame:
-            last = pl.col("rank").filter(has_item).max()
-            is_gap &= ~frame.select(pl.col("rank") > last).to_series().fill_null(False)
+            # A numbered form that is not filled in to its end has ranks without items.
+            is_after = frame.select(pl.col("rank") > pl.col("rank").filter(has_item).max())
+            is_spare = is_after.to_series().fill_null(False)
+            is_gap &= ~is_spare if is_spare.sum() > 1 else True
         for row in is_gap.arg_true().head(FAULTS_KEPT):
             self.found.fault("this row has a rank but no item", self._place(row, "item"))
         is_ranked = has_item & has_rank
@@ -130,7 +134,7 @@ class _Lists:
         order = pl.int_range(1, pl.len() + 1).cast(pl.Float64)
         self.frame = self.frame.with_columns(rank=order.over(self.owners) if self.owners else order)
 
-    def _one_value_a_list(self, role: str, default: object) -> None:
+    def _one_value_a_list(self, role: str, default: Any) -> None:
         """A value in one row of a list holds for all its rows."""
         cells = self.frame[role]
         if not cells.null_count() and (cells == cells[0]).all():
@@ -143,7 +147,8 @@ class _Lists:
         if stated["list"].n_unique() < len(stated):
             both = stated.group_by("list", maintain_order=True).agg(pl.col("row").head(2))
             for first, second in both.filter(pl.col("row").list.len() > 1)["row"].head(FAULTS_KEPT):
-                cause = f"{self._list(first)} has two values of {role}, {cells[first]} and {cells[second]}"
+                values = f"{cells[first]} and {cells[second]}"
+                cause = f"{self._list(first)} has two values of {role}, {values}"
                 cure = "give one for the whole list, or leave the column out with --ignore"
                 self.found.fault(f"{cause}; {cure}", self._places(first, second, role))
         elif cells.null_count():

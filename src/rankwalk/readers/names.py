@@ -83,7 +83,8 @@ def _merges(
         .group_by("key", maintain_order=True)
         .agg("item", pl.col("is_shared").any())
     )
-    merges, reports, allowed = {}, [], set(rules.allowed)
+    merges: dict[str, str] = {}
+    reports, allowed = [], set(rules.allowed)
     for _, items, is_shared in uses.rows():
         if is_shared:
             reports.append(f"{some(items)} stay apart, since one list holds more than one of them")
@@ -103,7 +104,8 @@ def _without_repeats(table: pl.DataFrame, notes: list[str], strict: bool) -> pl.
     for topic, expert, item in (
         twice.unique(_LIST, keep="first", maintain_order=True).select(*_LIST, "item").rows()
     ):
-        cause = f"by an alias, {quoted(item)} is twice in the list of {quoted(expert)} on {quoted(topic)}"
+        whose = f"the list of {quoted(expert)} on {quoted(topic)}"
+        cause = f"by an alias, {quoted(item)} is twice in {whose}"
         if strict:
             raise InputError(f"{cause}; correct the list or the alias")
         notes.append(f"{cause}, so that list is left out")

@@ -60,9 +60,9 @@ def to_numbers(
     return Numbers(values.fill_nan(None) if _has_nan(values) else values, unread)
 
 
-def loose_numbers(cells: pl.Series, mark: str | None = None) -> Floats:
+def loose_numbers(cells: pl.Series, mark: str | None = None, codes: Collection[str] = ()) -> Floats:
     """The numbers that can be made out, and NaN for the rest. For telling layouts apart."""
-    return to_numbers(cells, _rank_or_number, mark).values.to_numpy()
+    return to_numbers(cells, _rank_or_number, mark, codes).values.to_numpy()
 
 
 def doubtful_points(cells: pl.Series) -> dict[str, ValueError]:

@@ -11,7 +11,7 @@ import polars as pl
 from rankwalk.errors import InputError
 from rankwalk.readers import limits
 from rankwalk.readers.findings import Findings, Reading, quoted
-from rankwalk.readers.folders import as_paths, expand, as_unicode
+from rankwalk.readers.folders import as_paths, as_unicode, expand
 from rankwalk.readers.formats.files import open_file
 from rankwalk.readers.formats.frames import frame_grid, is_frame
 from rankwalk.readers.formats.nested import nested_grid
@@ -51,10 +51,10 @@ def read_file(
     reader = TableReader(options, as_unicode(topic), expert, Findings(), is_truth)
 
     def opened() -> list[Page] | Grid:
-        if not is_truth and (path.stem.lower() == "truth" or "qrels" in path.name.lower()):
+        if not is_truth and path.stem.lower() == "truth":
             cure = "give it with --truth, and name the rankings' own file or folder"
             raise InputError(f"by its name this is a truth and no expert's ranking; {cure}")
-        return open_file(path, load(path, content), options, reader.found)
+        return open_file(path, load(path, content), options, reader.found, is_truth)
 
     return _read(reader, opened, name or as_unicode(str(path)))
 
@@ -107,7 +107,7 @@ def join_files(readings: Mapping[str, Reading], exact: bool) -> Reading:
     table = pl.concat([reading.table for reading in readings.values()], rechunk=True)
     sizes = pl.Series([len(reading.table) for reading in readings.values()])
     files = pl.Series("file", range(len(sizes)), pl.UInt32).repeat_by(sizes).explode()
-    holders = defaultdict(set)
+    holders: dict[tuple[str, str], set[int]] = defaultdict(set)
     for topic, expert, file in table.select("topic", "expert", files).unique().sort("file").rows():
         held = holders[topic, expert if exact else expert.casefold()]
         held.add(file)

@@ -1,7 +1,6 @@
 """From an opened file to its long table: header, layout, entries, lists."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -10,13 +9,13 @@ from rankwalk.errors import InputError
 from rankwalk.readers.findings import Findings, Reading, some
 from rankwalk.readers.grid import Grid, Page
 from rankwalk.readers.header import find_grid, telling_roles
+from rankwalk.readers.layouts.choosing import make_plan
 from rankwalk.readers.layouts.entries import unfold
 from rankwalk.readers.layouts.lines import list_grid
-from rankwalk.readers.layouts.plan import make_plan
+from rankwalk.readers.layouts.remarks import heed_remarks
 from rankwalk.readers.lists import long_table
 from rankwalk.readers.margins import without_margins
 from rankwalk.readers.settings import ReadOptions
-from rankwalk.readers.splits import refuse_codes_for_no_rank, refuse_stacked_lists, split_lists
 from rankwalk.readers.typed import is_number
 from rankwalk.readers.values import Values
 
@@ -41,31 +40,16 @@ class TableReader:
 
     def _sheets(self, pages: list[Page]) -> Reading:
         """Several sheets must say, or be told, whose lists they hold."""
-        if self.options.sheets_are:
-            return (
-                Reading(pl.concat(self._page(page).table for page in pages))
-                if (joined := self._apart(pages)) is None
-                else joined
-            )
-        with suppress(InputError):
-            trial = replace(self, found=Findings())
-            if trial._apart(pages) and (joined := self._apart(pages)):
-                return joined
-        raise InputError(
-            f"the sheets {some(page.sheet for page in pages)} each hold a table; choose with "
-            "--sheet, or add --sheets-are experts or --sheets-are topics"
-        )
-
-    def _apart(self, pages: list[Page]) -> Reading | None:
         tables = [self._page(page).table for page in pages]
         lists = pl.concat(table.select("topic", "expert").unique() for table in tables)
         if not lists.is_duplicated().any():
             return Reading(pl.concat(tables))
         if self.options.sheets_are:
-            raise InputError(
-                "two sheets hold a list by the same expert on the same topic; keep one"
-            )
-        return None
+            raise InputError("two sheets hold a list by one expert on one topic; keep one")
+        raise InputError(
+            f"the sheets {some(page.sheet for page in pages)} each hold a table; choose with "
+            "--sheet, or add --sheets-are experts or --sheets-are topics"
+        )
 
     def _page(self, page: Page) -> Reading:
         reader, named = self, self.options.named_columns()
@@ -76,7 +60,7 @@ class TableReader:
             elif self.options.sheets_are == "topics":
                 reader = replace(self, topic=page.sheet)
         try:
-            if (grid := list_grid(page, named, self.found)) is None:
+            if (grid := list_grid(page, self.options, self.found)) is None:
                 grid = without_margins(find_grid(page, named, self.found), self.found)
             return reader._grid(grid)
         except InputError as error:
@@ -89,14 +73,33 @@ class TableReader:
         if not len(grid):
             raise InputError("there is a header, but no rows below it")
         plan = make_plan(grid, self.options, self.is_truth)
-        split_lists(grid, plan)
         self.found.understood.extend(plan.describe())
-        refuse_stacked_lists(grid, plan)
-        values = Values(unfold(grid, plan, self.expert), self.options, self.found)
-        reading = long_table(values, self.topic, self.expert)
-        if grid.by_hand and not (plan.are_scores or self.options.rank or self.found.faults):
-            refuse_codes_for_no_rank(reading.table)
+        entries = unfold(grid, plan, self.expert)
+        entries = heed_remarks(entries) if grid.by_hand else entries
+        if self.is_truth and plan.layout.endswith("columns") and "topic" not in plan.keys:
+            entries.cells["topic"] = entries.cells.pop("expert")
+        reading = long_table(Values(entries, self.options, self.found), self.topic, self.expert)
+        is_vouched_for = plan.are_scores or (self.options.rank and plan.layout == "long")
+        if grid.by_hand and not is_vouched_for and not self.found.faults:
+            _refuse_codes_for_no_rank(reading.table)
         return reading
+
+
+def _refuse_codes_for_no_rank(table: pl.DataFrame) -> None:
+    """Forms write 0, -1 or -99 for an item that was skipped, which would else come first."""
+    lowest, rank = table["rank"].min(), pl.col("rank")
+    if not isinstance(lowest, float) or lowest > 0:
+        return
+    lists = table.group_by("topic", "expert").agg(
+        lowest=(rank == lowest).sum(),
+        has_first=(rank == 1).any(),
+        has_between=((rank > lowest) & (rank < 1)).any(),
+    )
+    uses = lists.filter("has_first")["lowest"]
+    counts_from_zero = lowest == 0 and (uses == 1).all()
+    if uses.sum() and not counts_from_zero and not lists["has_between"].any():
+        cure = f"add --not-ranked={lowest:g} if it means no rank, or else count from 1"
+        raise InputError(f"the rank {lowest:g} would put items above those ranked 1; {cure}")
 
 
 def data_sheets(pages: list[Page], found: Findings) -> list[Page]:

@@ -1,5 +1,6 @@
 """Outcomes: topic, item and value, where higher is better."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from rankwalk.readers.settings import AUTOMATIC, DEFAULT_TOPIC, NameRules, ReadO
 from rankwalk.readers.sources import UNNAMED_EXPERT, read_file, read_object
 from rankwalk.readers.spelling import distinct, folded
 
+_KEY = ["topic", "item"]
 _NO_TOPIC = ("truth", "truths", "outcome", "outcomes", "result", "results", "actual", "actuals")
 
 
@@ -27,43 +29,38 @@ def read_truth(source: Any, options: ReadOptions = AUTOMATIC) -> pl.DataFrame:
         for each, path in zip(source, paths or (), strict=False)
     )
     if paths is None or is_list_of_names:
-        return _outcomes(read_object(source, options, is_truth=True).table, None)
-    truths = []
-    for path, folder in expand(paths):
-        topic = (
-            path.stem if folder == DEFAULT_TOPIC and path.stem.lower() not in _NO_TOPIC else folder
+        table = read_object(source, options, is_truth=True).table
+        is_by_topic = isinstance(source, Mapping) and (table["expert"] != UNNAMED_EXPERT).all()
+        return _outcomes(
+            table.with_columns(topic="expert")
+            if is_by_topic and (table["topic"] == DEFAULT_TOPIC).all()
+            else table,
+            None,
         )
-        reading = read_file(path, options, topic=topic, expert=UNNAMED_EXPERT, is_truth=True)
-        truths.append(
-            _outcomes(reading.table, str(path)).with_columns(file=pl.lit(repr(str(path))))
+    truths = {str(path): _of_file(path, folder, options) for path, folder in expand(paths)}
+    truth = pl.concat(each.with_columns(file=n) for n, each in enumerate(truths.values()))
+    if len(truths) > 1 and len(twice := truth.filter(pl.struct(_KEY).is_duplicated())):
+        (topic, item, _, first), (*_, second) = twice.sort(*_KEY, "file").head(2).rows()
+        files = " and ".join(list(truths)[each] for each in (first, second))
+        raise InputError(
+            f"both give the truth of {quoted(item)} on {quoted(topic)}; keep one", files
         )
-    truth = pl.concat(truths)
-    if len(truths) > 1:
-        twice = truth.filter(pl.struct("topic", "item").is_duplicated()).sort(
-            "topic", "item", "file"
-        )
-        if len(twice):
-            (topic, item, _, first), (*_, second) = twice.head(2).rows()
-            raise InputError(
-                f"{first} and {second} both give the truth of {quoted(item)} on {quoted(topic)}; keep one"
-            )
     return truth.drop("file")
 
 
+def _of_file(path: Path, folder: str, options: ReadOptions) -> pl.DataFrame:
+    is_named = folder == DEFAULT_TOPIC and path.stem.lower() not in _NO_TOPIC
+    topic = path.stem if is_named else folder
+    table = read_file(path, options, topic=topic, expert=UNNAMED_EXPERT, is_truth=True).table
+    return _outcomes(table, str(path))
+
+
 def _outcomes(table: pl.DataFrame, file: str | None) -> pl.DataFrame:
-    """Lists with names of their own, as in `{topic: [items]}` or one column a week, are topics."""
-    if (
-        (table["expert"] != UNNAMED_EXPERT).any()
-        and table["topic"].n_unique() == 1
-        and (file is None or table["expert"].n_unique() > 1)
-    ):
-        if table["topic"][0] == DEFAULT_TOPIC or (file and table["topic"][0] == Path(file).stem):
-            table = table.with_columns(topic="expert")
     if table.select("topic", "expert").n_unique() > table["topic"].n_unique():
         experts = some(table["expert"].unique().sort().head(3))
         cause = f"this holds the lists of several experts, such as {experts}, and so is no truth"
-        raise InputError(f"{cause}; name the truth's own file", file)
-    return table.select("topic", "item", value=0.0 - pl.col("rank"))
+        raise InputError(f"{cause}; name the truth's own file, or add --topic", file)
+    return table.select(*_KEY, value=0.0 - pl.col("rank"))
 
 
 def align_truth(truth: pl.DataFrame, table: pl.DataFrame, rules: NameRules) -> pl.DataFrame:

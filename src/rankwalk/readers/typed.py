@@ -26,7 +26,7 @@ _DIGITS = {
 }
 _RANK = re.compile(
     r"(?:#|=|t-?|no\.?|nr\.?|rank|joint|tied?)? ?#?(?P<number>\d[\d.,]*?)"
-    r"(?:st|nd|rd|th|er|e|o|°)?[.)]?"
+    r"(?:st|nd|rd|th|er|e|°)?[.)]?"
     r"(?: ?(?:=|\+|\*|t|tied?|place|choice|(?:-|to) ?(?P<end>\d[\d.,]*)"
     r"|\([a-z ]+\)|[-=] (?:best|worst|most|least|top|high|low)[a-z ]*))?"
 )
@@ -40,7 +40,7 @@ class AmbiguousError(ValueError):
 def plain(text: str) -> str:
     """Text in lower case, with ordinary digits, spaces and dashes."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_DASHES)
+        text = unicodedata.normalize("NFKC", text.replace("º", "°")).translate(_DASHES)
     return text.strip().lower()
 
 

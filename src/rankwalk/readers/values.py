@@ -1,10 +1,11 @@
 """Read the entries' ranks, scores, confidences and counts, and name each cell that is none."""
 
+import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import cast
 
-import numpy as np
 import polars as pl
 
 from rankwalk.readers.findings import FAULTS_KEPT, Findings, quoted, some
@@ -44,13 +45,9 @@ class Values:
         if unread:
             is_unread = cells.cast(pl.String).is_in(list(unread))
             self.refuse("rank", is_unread, lambda cell: _no_number(str(cell), what, unread))
-        if not are_scores and not np.isfinite([values.min() or 0, values.max() or 0]).all():
-            self.refuse("rank", values.is_infinite(), lambda cell: f"{quoted(cell)} is no rank")
-        if not are_scores:
-            return values
-        if values.is_infinite().any():
-            values = values.clip(-np.finfo(float).max, np.finfo(float).max)
-        return 0.0 - values
+        if any(map(math.isinf, _ends(values))):
+            self.refuse("rank", values.is_infinite(), lambda cell: f"{quoted(cell)} is no {what}")
+        return 0.0 - values if are_scores else values
 
     def confidences(self) -> pl.Series:
         cells = self.entries.cells["confidence"]
@@ -61,7 +58,7 @@ class Values:
             self.refuse(
                 "confidence", is_unread, lambda c: f"the confidence {quoted(c)} is no number; {how}"
             )
-        if not values.count() or 0 <= values.min() <= values.max() <= 1:  # type: ignore[operator]
+        if all(0 <= end <= 1 for end in _ends(values)):
             return values
         column = self.entries.plan.keys.get("confidence")
         is_bare = ~cells.cast(pl.String).str.contains("%", literal=True)
@@ -80,7 +77,7 @@ class Values:
 
     def counts(self) -> pl.Series:
         cells = self.entries.cells["count"]
-        if cells.dtype.is_integer() and 1 <= (cells.min() or 0) <= cells.max() < 1e15:  # type: ignore[operator]
+        if cells.dtype.is_integer() and all(1 <= end <= 1e15 for end in _ends(cells)):
             return cells.cast(pl.Int64)
         values, unread = to_numbers(cells, parse_number, self.options.decimal or ".")
         is_bad = ((values < 1) | (values > 1e15) | (values % 1 != 0)).fill_null(False)
@@ -116,7 +113,12 @@ class Values:
         grid = self.entries.grid
         if self.entries.plan.are_scores:
             return grid.separator == ";"
-        return grid.by_hand and 900 <= (values.max() or 0) < 1000  # type: ignore[operator]
+        return grid.by_hand and 900 <= _ends(values)[1] < 1000
+
+
+def _ends(numbers: pl.Series) -> tuple[float, float]:
+    """The least and the greatest number, or zeros if there is none."""
+    return cast(tuple[float, float], (numbers.min() or 0, numbers.max() or 0))
 
 
 def _has_commas(cells: pl.Series) -> bool:

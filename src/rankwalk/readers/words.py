@@ -15,8 +15,8 @@ _VOCABULARY = {
     "priority prio preference seed finish rang platz platzierung rangfolge reihenfolge "
     "classement rango puesto posicion posicao posizione classifica plaats plassering plats "
     "miejsce ранг место 排名 名次 順位 순위",
-    "summary": "mean average avg median stdev std sd sum consensus min max",
-    "score": "score value point pts rating grade mark star vote relevance return outcome actual "
+    "summary": "mean average avg median stdev std sd sum consensus",
+    "score": "score value point pts rating grade marks star vote relevance return outcome actual "
     "punkte punktzahl bewertung wert puntos puntuacion pontos punteggio оценка балл 得分 分数",
     "weight": "weight conf conviction certainty",
     "count": "count",
@@ -39,6 +39,7 @@ _VOCABULARY = {
     "index": "# no nr num number index idx row unnamed",
     "id": "id code key",
 }
+BARE_NUMBER = "number given"  # heads numbers that came without a name: ranks, or scores
 _FILLERS = frozenset(
     {"the", "of", "my", "our", "your", "final", "overall", "total", "level", "full", "address"}
 )
@@ -53,9 +54,10 @@ _WORDS = {
 }
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
 ORDINALS = {word: number for number, word in enumerate(_ORDINALS.split(), 1)}
-_PLACE_WORDS = frozenset({"choice", "pick", "place", "rank", "preference", "pref", "position"}) | {
-    "top", "no", "#", "st", "nd", "rd", "th", "ranking", "pos", "item", "option"
-}  # fmt: skip
+_PLACES = ORDINALS | {"winner": 1, "loser": 2, "gold": 1, "silver": 2, "bronze": 3}
+_PLACE_WORD = re.compile(
+    "choice|pick|place|rank|ranking|preference|pref|position|pos|top|no|#|st|nd|rd|th|item|option"
+)
 _HIGH_WINS = re.compile(
     r"\b(high|larg|bigg)\w*\W+(is\W+)?(best|better)|\b1\s*(=|is)\s*(worst|least)"
 )
@@ -111,10 +113,10 @@ def meaning(name: str) -> Meaning:
 
 def place_named(name: str) -> int | None:
     """3 for a column called `3rd choice`, `Rank 3`, `Third` or `3`."""
-    parts = [word for word in words(name) if word not in _PLACE_WORDS]
+    parts = [word for word in words(name) if not _PLACE_WORD.fullmatch(word)]
     if len(parts) != 1:
         return None
-    return int(parts[0]) if parts[0].isdecimal() and len(parts[0]) < 4 else ORDINALS.get(parts[0])
+    return int(parts[0]) if parts[0].isdecimal() and len(parts[0]) < 4 else _PLACES.get(parts[0])
 
 
 def higher_is_better(name: str) -> bool | None:

@@ -59,14 +59,16 @@ def find_separator(lines: list[str], suffix: str) -> str | None:
     for mark in filter(text.__contains__, _SEPARATORS):
         with suppress(csv.Error):
             tables[mark] = [row for row in trimmed(_reader(lines, mark)) if any(row)]
-    fits = {mark: _fit(rows) for mark, rows in tables.items() if rows}
+    fits = {mark: _fit(rows) for mark, rows in tables.items()}
     if not fits:
         return None
     mark = max(fits, key=fits.__getitem__)
     has_header, split, _ = fits[mark]
     rows = tables[mark]
-    if has_header:
+    if has_header or not rows:
         return mark
+    if all(re.match(rf"[^{mark}:]+: .*[{mark}]", line) for line in lines if line.strip()):
+        return None  # ada: A, B, C
     if 2 * split <= len(rows) or (mark != "\t" and is_enumerated(lines, mark)):
         return None
     if len(rows[0]) == 1 and telling_roles(rows[0]) and not _has_table(rows[1:]):

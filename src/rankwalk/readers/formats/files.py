@@ -1,5 +1,6 @@
 """Tell a file's format and open it."""
 
+import re
 from pathlib import PurePath
 
 from rankwalk.errors import InputError
@@ -13,6 +14,7 @@ from rankwalk.readers.settings import ReadOptions
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _BINARY = (".parquet", ".xlsx", ".xlsm", ".xlsb", ".ods")
 _JSON = (".json", ".jsonl", ".ndjson")
+_JSON_START = re.compile(rb'[\[{][\[{\s]*"')
 _PREFLIB = (".soc", ".soi", ".toc", ".toi", ".cat")
 _LISTS = (".csv", ".tsv", ".tab", ".psv", ".txt", ".text", ".dat", ".list", ".md", ".xls", "")
 _FOREIGN = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".html", ".htm", ".xml", ".numbers", ".zip")
@@ -20,7 +22,7 @@ _CURE = "save it as CSV, xlsx, ods, Parquet, JSON or plain text"
 
 
 def open_file(
-    path: PurePath, content: bytes, options: ReadOptions, found: Findings
+    path: PurePath, content: bytes, options: ReadOptions, found: Findings, is_truth: bool = False
 ) -> list[Page] | Grid:
     """Pages where a person laid the cells out, or a grid where the format names the columns."""
     suffix = path.suffix.lower()
@@ -42,13 +44,13 @@ def open_file(
         raise InputError("the file is empty")
     if start.lower().startswith((b"<!doctype", b"<html", b"<?xml", b"<table", b"{\\rtf", b"%pdf")):
         raise InputError(f"this is a document or web page, not a table; {_CURE}")
-    if suffix in _JSON or start.startswith((b'{"', b'["', b"[{", b"[\n", b"{\n")):
+    if suffix in _JSON or _JSON_START.match(start):
         found.understood.append("format: JSON")
         return nested.json_grid(_text(content))
     if suffix in _PREFLIB or start.startswith(b"# FILE NAME:"):
         found.understood.append("format: PrefLib")
         return preflib.grid(_text(content), path.stem)
-    if (grid := trec.grid(content, found)) is not None:
+    if (grid := trec.grid(content, found, is_truth)) is not None:
         return grid
     page = delimited.page(content, suffix, found)
     if suffix not in _LISTS and not page.separator:

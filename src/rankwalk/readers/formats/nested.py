@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence, Set
+from numbers import Real
 from typing import Any
 
 import polars as pl
@@ -10,16 +11,21 @@ from rankwalk.errors import InputError
 from rankwalk.readers import limits
 from rankwalk.readers.findings import quoted
 from rankwalk.readers.grid import Grid
-from rankwalk.readers.words import Fit, meaning
+from rankwalk.readers.typed import is_number
+from rankwalk.readers.words import BARE_NUMBER, Fit, meaning
 
-NUMBER = "number given"  # of {item: number}, which may be a rank or a score
 Record = dict[str, Any]
+_WRAPPERS = {"data", "item", "items", "list", "meta", "ranking", "rankings", "results", "rows"}
 _SHAPES = "give records with item and rank, a list of names, or {expert: [items]}"
+
+
+class _Number(str):
+    """A JSON number, digit for digit, since it may be a name."""
 
 
 def json_grid(text: str) -> Grid:
     """One JSON value, or one on each line."""
-    decoder = json.JSONDecoder(object_pairs_hook=_object, parse_float=str, parse_int=str)
+    decoder = json.JSONDecoder(object_pairs_hook=_object, parse_float=_Number, parse_int=_Number)
     values, end, text = [], 0, text.rstrip()
     try:
         while end < len(text):
@@ -39,6 +45,8 @@ def nested_grid(value: Any) -> Grid:
     if not records:
         raise InputError("there are no items")
     names = dict.fromkeys(name for record in records for name in record)
+    if BARE_NUMBER in names and "rank" in names:
+        raise InputError("some lists are in order and some have numbers; give all in one way")
     limits.require_size(len(records), len(names))
     try:
         columns = [
@@ -93,20 +101,21 @@ def _records(value: Any, depth: int = 0) -> Iterator[Record]:
     elif any(isinstance(each, Mapping) for each in value):
         for each in value:
             yield from _of_record(each, depth) if isinstance(each, Mapping) else [{}]
+    elif len(value) and all(map(_is_pair, value)):
+        yield from ({"item": item, BARE_NUMBER: number} for item, number in value)
     elif not depth and len(value) and all(map(_is_list, value)):
         for number, each in enumerate(value, 1):
             yield from ({"expert": f"#{number}"} | row for row in _records(each, 1))
-    elif len(value) and all(isinstance(each, tuple) and _is_pair(each) for each in value):
-        yield from ({"item": item, NUMBER: number} for item, number in value)
     else:
         for rank, tied in enumerate(value, 1):
-            yield from (
-                {"item": item, "rank": rank} for item in (tied if _is_list(tied) else [tied])
-            )
+            items = tied if _is_list(tied) else [tied]
+            yield from ({"item": item, "rank": rank} for item in items)
 
 
-def _is_pair(pair: tuple[Any, ...]) -> bool:
-    return len(pair) == 2 and isinstance(pair[0], str) and isinstance(pair[1], int | float)
+def _is_pair(pair: Any) -> bool:
+    """A name and a number, and not two tied names."""
+    is_two = isinstance(pair, list | tuple) and len(pair) == 2
+    return is_two and type(pair[0]) is str and isinstance(pair[1], Real | _Number)
 
 
 def _of_record(record: Mapping[Any, Any], depth: int) -> Iterator[Record]:
@@ -118,6 +127,9 @@ def _of_record(record: Mapping[Any, Any], depth: int) -> Iterator[Record]:
         yield flat
         return
     lists = [name for name in inner if _role(name) in ("item", "rank", "score", "expert")]
+    if not lists and "name" in roles and "expert" not in roles:
+        yield flat
+        return
     lists = lists or [name for name in inner if _is_list(inner[name])] or list(inner)
     if len(lists) > 1:
         raise InputError(
@@ -135,22 +147,22 @@ def _of_record(record: Mapping[Any, Any], depth: int) -> Iterator[Record]:
 
 def _of_mapping(mapping: Mapping[Any, Any], depth: int) -> Iterator[Record]:
     roles, nested = set(map(_role, mapping)), list(map(_is_nested, mapping.values()))
-    if not any(nested):
-        if roles & {"item", "name"} and roles & {"rank", "score"}:
-            yield from _of_record(mapping, depth)
-        else:
-            yield from ({"item": item, NUMBER: number} for item, number in mapping.items())
-    elif all(nested) and roles & {"item", "name"} and roles & {"rank", "score", "expert"}:
+    has_items = bool(roles & {"item", "name"})
+    if not any(nested) and has_items and roles & {"rank", "score"}:
+        yield from _of_record(mapping, depth)
+    elif not any(nested):
+        is_by_place = all(str(name).isdecimal() for name in mapping) and all(
+            type(each) is str and not is_number(each) for each in mapping.values()
+        )
+        names = ("rank", "item") if is_by_place else ("item", BARE_NUMBER)
+        yield from (dict(zip(names, pair, strict=True)) for pair in mapping.items())
+    elif all(nested) and mapping.keys() >= {"columns", "data"}:
+        rows = filter(_is_list, mapping["data"])
+        yield from (dict(zip(map(str, mapping["columns"]), row, strict=False)) for row in rows)
+    elif all(nested) and has_items and roles & {"rank", "score", "expert"}:
         yield from _of_columns(mapping)
-    elif not all(nested) or set(mapping) <= {
-        "data",
-        "items",
-        "ranking",
-        "rankings",
-        "rows",
-        "meta",
-    }:
-        if not depth and not all(nested) and sum(nested) > 1 and not roles & {"item", "rank"}:
+    elif not all(nested) or mapping.keys() <= _WRAPPERS:
+        if not has_items and not roles & {"rank", "expert"} and not mapping.keys() & _WRAPPERS:
             name = list(mapping)[nested.index(False)]
             raise InputError(f"{quoted(name)} has no list of items; {_SHAPES}")
         yield from _of_record(mapping, depth)

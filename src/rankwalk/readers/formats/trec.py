@@ -8,18 +8,19 @@ from rankwalk.errors import InputError
 from rankwalk.readers.findings import Findings
 from rankwalk.readers.grid import Grid
 
-RELEVANCE = "relevance"
 _NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
 _RUN = rf"^\s*([^\s,;]+)\s+(?:[Qq]0|0)\s+(\S+)\s+(\d+)\s+({_NUMBER})\s+(\S+)\s*$"
 _QRELS = r"^\s*([^\s,;]+)\s+(?:[Qq]0|0)\s+(\S+)\s+(-?\d+)\s*$"
 
 
-def grid(content: bytes, found: Findings) -> Grid | None:
+def grid(content: bytes, found: Findings, is_truth: bool) -> Grid | None:
     """The rows, if the first line is TREC's."""
     first = content[:1000].lstrip().partition(b"\n")[0].decode(errors="replace")
     is_run = bool(re.match(_RUN, first))
     if not is_run and not re.match(_QRELS, first):
         return None
+    if not is_run and not is_truth:
+        raise InputError("these are TREC qrels, a truth and no ranking; give them with --truth")
     kind = "run" if is_run else "qrels"
     found.understood.append(f"format: TREC {kind}")
     lines = pl.Series([content]).cast(pl.String).str.split("\n").explode()
@@ -30,7 +31,7 @@ def grid(content: bytes, found: Findings) -> Grid | None:
         form = "query Q0 document rank score tag" if is_run else "query 0 document grade"
         cause = f"a line of a TREC {kind} file must be '{form}'"
         raise InputError(cause, place=f"row {rows[index] + 1}")
-    frame = _run(fields) if is_run else fields.rename({"1": "topic", "2": "item", "3": RELEVANCE})
+    frame = _run(fields) if is_run else fields.rename({"1": "topic", "2": "item", "3": "value"})
     return Grid.of_frame(frame, (rows + 1).to_list())
 
 

@@ -1,7 +1,7 @@
 """Unfold any layout into one entry for each item of each list, with the cells still as typed."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -9,11 +9,13 @@ import polars as pl
 from rankwalk.errors import InputError
 from rankwalk.readers.findings import quoted
 from rankwalk.readers.grid import Column, Grid, Indices
-from rankwalk.readers.layouts.plan import Plan, chain_mark
+from rankwalk.readers.layouts.name_cells import OWNER, chain_mark
+from rankwalk.readers.layouts.plan import Plan
+from rankwalk.readers.spelling import as_text
 
-_CONFIDENCE_ROW = r"(?i)^\s*confidence(\s*\(.*\)|\s+level)?:?\s*$"
-_STATED_CONFIDENCE = re.compile(
-    r"(?i)\W*(?:my )?confidence(?: level)?\s*(?:is|[:=])?\s*(\S.{0,20})"
+Cells = dict[str, pl.Series]
+_ROLE_WORD = re.compile(
+    r"(?i)^(?:rank(?:ing)?|score)[ _.:-]+|(?:'s)?[ _.(-]{1,3}(?:rank(?:ing)?|score)\)?$"
 )
 
 
@@ -21,124 +23,85 @@ _STATED_CONFIDENCE = re.compile(
 class Entries:
     grid: Grid
     plan: Plan
-    cells: dict[str, pl.Series]  # by role; without `rank`, the order of the entries ranks them
+    cells: Cells  # by role; without `rank`, the order of the entries ranks them
     rows: Indices | None = None  # each entry's row of the grid, if not its own number
-    unfolded: tuple[Column, ...] = ()  # the columns whose cells follow one another
-
-    def row(self, entry: int) -> int:
-        return entry if self.rows is None else int(self.rows[entry])
 
     def place(self, entry: int, role: str) -> str:
-        by_role = {"item": self.plan.items, "rank": self.plan.marks}
-        columns = by_role.get(role) or [self.plan.keys[role]] * (role in self.plan.keys)
-        if len(columns) > 1:
-            column = self.unfolded[entry // len(self.grid)]
-            named = "" if self.grid.sheet else f", column {quoted(column.title)}"
-            return self.grid.place(self.row(entry), column) + named
-        return self.grid.place(self.row(entry), columns[0] if columns else None)
+        row = entry if self.rows is None else self.rows[entry]
+        keys = {role: [column] for role, column in self.plan.keys.items()}
+        columns = (keys | {"item": self.plan.items, "rank": self.plan.marks}).get(role)
+        if not columns or len(columns) == 1:
+            return self.grid.place(row, columns[0] if columns else None)
+        column = columns[entry // len(self.grid)]
+        named = "" if self.grid.sheet else f", column {quoted(column.title)}"
+        return self.grid.place(row, column) + named
 
 
 def unfold(grid: Grid, plan: Plan, stem: str) -> Entries:
     """`stem` begins the names of experts who have only a number."""
-    keys = {role: column.cells for role, column in plan.keys.items()}
-    if plan.layout == "long":
-        cells = keys | {"item": plan.items[0].cells} | {"rank": c.cells for c in plan.marks}
-        entries = Entries(grid, plan, cells)
-    elif plan.layout == "chains":
-        entries = _chains(grid, plan, keys, stem)
-    else:
-        entries = _matrix(grid, plan, keys, stem)
-    return (
-        _with_stated_confidence(entries) if grid.by_hand and "confidence" not in keys else entries
-    )
+    cells = {role: column.cells for role, column in plan.keys.items()}
+    if plan.has_row_an_expert:
+        cells["expert"] = _respondents(cells.get("expert"), len(grid), stem)
+    if plan.layout == "chains":
+        return _chains(grid, plan, cells)
+    if plan.layout != "long":
+        return _matrix(grid, plan, cells, stem)
+    for role, columns in (("item", plan.items), ("rank", plan.marks)):
+        cells |= {role: column.cells for column in columns}
+    return Entries(grid, plan, cells)
 
 
-def _matrix(grid: Grid, plan: Plan, keys: dict[str, pl.Series], stem: str) -> Entries:
-    of_ranks, by_row = plan.layout.startswith("rank"), plan.layout.endswith("rows")
-    columns = plan.marks if of_ranks else plan.items
-    rows = np.tile(np.arange(len(grid)), len(columns))
-    which = np.repeat(np.arange(len(columns)), len(grid))
-    parts = [column.cells for column in columns]
-    if len({part.dtype for part in parts}) > 1:
-        parts = [part.cast(pl.String) for part in parts]
+def _matrix(grid: Grid, plan: Plan, keys: Cells, stem: str) -> Entries:
+    """The cells of one column after those of another."""
+    lists = plan.marks if plan.layout.startswith("rank") else plan.items
+    which, rows = np.divmod(np.arange(len(lists) * len(grid)), len(grid))
     cells = {role: each.gather(rows) for role, each in keys.items()}
-    cells["rank" if of_ranks else "item"] = pl.concat(parts)
-    if by_row:
-        cells["expert"] = _respondents(keys.get("expert"), len(grid), stem).gather(rows)
-        if of_ranks:
-            cells["item"] = _headings(columns, None).gather(which)
-        else:
-            cells["rank"] = pl.Series(which + 1).set(cells["item"].is_null(), None)
+    for role, columns in (("item", plan.items), ("rank", plan.marks)):
+        parts = [column.cells for column in columns]
+        if len({part.dtype for part in parts}) > 1:
+            parts = list(map(as_text, parts))
+        if parts:
+            cells[role] = pl.concat(parts) if len(parts) > 1 else parts[0].gather(rows)
+    if plan.layout == "rank-rows":
+        cells["item"] = _headings(lists, [column.label for column in lists]).gather(which)
+    elif plan.layout == "name-rows":
+        cells["rank"] = pl.Series(which + 1)
     else:
-        heading = _headings(columns, stem).gather(which)
-        cells["expert"] = (
-            cells["expert"].cast(pl.String) + ": " + heading if "expert" in keys else heading
-        )
-        for column in plan.items if of_ranks else plan.marks:
-            cells["item" if of_ranks else "rank"] = column.cells.gather(rows)
-    return Entries(grid, plan, cells, rows, tuple(columns))
+        labels = [_ROLE_WORD.sub("", each.label) or f"{stem} {each.title}" for each in lists]
+        experts = _headings(lists, labels).gather(which)
+        cells["expert"] = as_text(cells["expert"]) + ": " + experts if "expert" in keys else experts
+    return Entries(grid, plan, cells, rows)
 
 
-def _headings(columns: list[Column], stem: str | None) -> pl.Series:
+def _headings(columns: list[Column], labels: list[str]) -> pl.Series:
     seen = set()
-    for column in columns:
-        if not column.label and stem is None:
+    for column, label in zip(columns, labels, strict=True):
+        if not label:
             raise InputError(f"column {column.title} has no heading to name its item; add one")
-        if column.title in seen:
-            raise InputError(f"two columns are called {quoted(column.title)}; rename one")
-        seen.add(column.title)
-    return pl.Series([column.label or f"{stem} {column.title}" for column in columns])
+        if label in seen:
+            raise InputError(f"two columns are called {quoted(label)}; rename one")
+        seen.add(label)
+    return pl.Series(labels)
 
 
 def _respondents(names: pl.Series | None, height: int, stem: str) -> pl.Series:
     numbered = f"{stem} #" + pl.Series(np.arange(1, height + 1)).cast(pl.String)
     if names is None:
         return pl.Series([stem]) if height == 1 else numbered
-    return names.cast(pl.String).zip_with(names.is_not_null(), numbered)
+    return as_text(names).zip_with(names.is_not_null(), numbered)
 
 
-def _chains(grid: Grid, plan: Plan, keys: dict[str, pl.Series], stem: str) -> Entries:
-    mark, entries = chain_mark(plan.items[0]), []
-    experts = _respondents(keys.get("expert"), len(grid), stem).to_list()
-    for row, chain in enumerate(plan.items[0].cells.cast(pl.String).fill_null("")):
-        if mark == ">" and "expert" not in keys and (owned := re.match(r"([^>=:]+): ", chain)):
-            experts[row], chain = owned[1], chain[owned.end() :]
+def _chains(grid: Grid, plan: Plan, keys: Cells) -> Entries:
+    mark, experts, entries = chain_mark(plan.items[0]), keys["expert"].to_list(), []
+    are_signed = "expert" not in plan.keys and all(map(OWNER.match, plan.items[0].filled))
+    for row, chain in enumerate(as_text(plan.items[0].cells).fill_null("")):
+        if are_signed and (signed := OWNER.match(chain)):
+            experts[row], chain = signed[1], chain[signed.end() :]
         for rank, tied in enumerate(chain.split(mark), 1):
             names = map(str.strip, tied.split("=") if mark == ">" else [tied])
             entries += [(row, name, rank) for name in names if name]
     if not entries:
         raise InputError("there are no items")
-    numbers, items, ranks = map(pl.Series, zip(*entries, strict=True))
-    rows = numbers.to_numpy()
-    cells = {
-        role: each.gather(rows) for role, each in (keys | {"expert": pl.Series(experts)}).items()
-    }
-    return Entries(grid, plan, cells | {"item": items, "rank": ranks}, rows)
-
-
-def _with_stated_confidence(entries: Entries) -> Entries:
-    """A confidence in a title, or in a row of its own among the items."""
-    cells, grid, plan = entries.cells, entries.grid, entries.plan
-    by_column = plan.layout.endswith("columns")
-    label, value = ("rank", "item") if plan.layout == "name-columns" else ("item", "rank")
-    if label in cells and value in cells and (by_column or "expert" not in cells):
-        is_stated = cells[label].str.contains(_CONFIDENCE_ROW).fill_null(False)
-        if is_stated.any():
-            rest = {role: cells[role].set(is_stated, None) for role in (label, value)}
-            return replace(
-                entries, cells=cells | rest | {"confidence": cells[value].set(~is_stated, None)}
-            )
-    for title in grid.titles:
-        text = " ".join(filter(None, title))
-        if stated := _STATED_CONFIDENCE.fullmatch(text[:200].split("  ")[0]) or (
-            by_column and _STATED_CONFIDENCE.match(text)
-        ):
-            if by_column and sum(map(bool, title)) > 2:
-                values = pl.Series(
-                    [" ".join(title[c.index : c.index + 1]) for c in entries.unfolded]
-                )
-                confidence = values.gather(np.repeat(np.arange(len(values)), len(grid)))
-            else:
-                confidence = pl.Series([stated[1]]).new_from_index(0, len(cells["item"]))
-            return replace(entries, cells=cells | {"confidence": confidence})
-    return entries
+    rows, items, ranks = map(pl.Series, zip(*entries, strict=True))
+    cells = {role: each[rows] for role, each in (keys | {"expert": pl.Series(experts)}).items()}
+    return Entries(grid, plan, cells | {"item": items, "rank": ranks}, rows.to_numpy())

@@ -9,9 +9,12 @@ import polars as pl
 from rankwalk.errors import InputError
 from rankwalk.readers.findings import Findings, quoted, some
 from rankwalk.readers.grid import Grid, Page
-from rankwalk.readers.words import Fit, key, meaning, words
+from rankwalk.readers.settings import ReadOptions
+from rankwalk.readers.typed import is_number
+from rankwalk.readers.words import BARE_NUMBER, Fit, key, meaning, words
 
 Line = tuple[int, str]
+Listed = tuple[list[int], dict[str, list[str]]]  # the entries' rows, and their columns
 _NUMBERED = re.compile(
     r"(?:#|=|T-?|\(|No\.? ?)?(\d{1,7})(?:st|nd|rd|th)?"
     r"(?:=?[.):](?!\d)\s*|=\s*|\s+[-\u2013\u2014]\s+|(\s+))(\S.*)",
@@ -39,7 +42,7 @@ def is_enumerated(lines: Iterable[str], separator: str | None = None) -> bool:
     return 2 * len(marked) > len(texts)
 
 
-def list_grid(page: Page, named: Sequence[str], found: Findings) -> Grid | None:
+def list_grid(page: Page, options: ReadOptions, found: Findings) -> Grid | None:
     """The list on a page of one column; None if it has more."""
     filled = [index for index, cells in enumerate(page.columns) if cells.null_count() < len(cells)]
     if len(filled) != 1:
@@ -49,9 +52,22 @@ def list_grid(page: Page, named: Sequence[str], found: Findings) -> Grid | None:
     listed = [line for line in lines if not _REMARK.match(line[1][:200])]
     if not listed:
         raise InputError("there are no items")
-    rows, columns = _numbered(listed) or _bulleted(listed) or _bare(listed, named)
+    rows, columns = _numbered(listed) or _bulleted(listed) or _bare(listed, options)
     used = set(rows)
     titles = [text for row, text in lines if row not in used]
+    for row, text in lines:
+        if text.endswith(":") and rows[0] < row < rows[-1] and "rank" not in columns:
+            cure = "give each list a file of its own, or start this line with '# '"
+            raise InputError(
+                f"{quoted(text)} seems to head another list; {cure}", place=f"row {row}"
+            )
+    if (
+        titles
+        and meaning(titles[-1]).role == "rank"
+        and all(map(is_number, columns["item"]))
+        and meaning(titles[-1]).fit == Fit.OWN
+    ):
+        raise InputError("there is no item column, only ranks")
     if skipped := [text for text in titles if meaning(text).fit > Fit.SYNONYM]:
         found.notes.append(f"not taken for an item: {some(skipped)}")
     grid = Grid.of_frame(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)), rows)
@@ -61,7 +77,7 @@ def list_grid(page: Page, named: Sequence[str], found: Findings) -> Grid | None:
     return replace(grid, sheet=page.sheet, by_hand=True, titles=[[text] for text in titles])
 
 
-def _numbered(lines: list[Line]) -> tuple[list[int], dict[str, list[str]]] | None:
+def _numbered(lines: list[Line]) -> Listed | None:
     matches = {row: found for row, text in lines if (found := _NUMBERED.fullmatch(text))}
     numbers = [int(found[1]) for found in matches.values()]
     is_marked = sum(not found[2] for found in matches.values()) > len(matches) / 2
@@ -81,7 +97,7 @@ def _numbered(lines: list[Line]) -> tuple[list[int], dict[str, list[str]]] | Non
     return rows, {"item": items, "rank": ranks}
 
 
-def _bulleted(lines: list[Line]) -> tuple[list[int], dict[str, list[str]]] | None:
+def _bulleted(lines: list[Line]) -> Listed | None:
     items = {row: found[1] for row, text in lines if (found := _BULLETED.fullmatch(text))}
     if 2 * len(items) < len(lines) or len(items) < 2:
         return None
@@ -99,15 +115,18 @@ def _refuse_gaps(lines: list[Line], marked: list[int], mark: str) -> None:
         before = row
 
 
-def _bare(lines: list[Line], named: Sequence[str]) -> tuple[list[int], dict[str, list[str]]]:
-    while len(lines) > 1 and _is_title(lines, named):
+def _bare(lines: list[Line], options: ReadOptions) -> Listed:
+    while len(lines) > 1 and _is_title(lines, options.columns("item")):
         lines = lines[1:]
     rows, texts = [row for row, _ in lines], [text for _, text in lines]
     if len(lines) == 1 and meaning(texts[0]).fit <= Fit.SYNONYM:
         raise InputError("there is a header, but no rows below it")
     pairs = [found for text in texts if (found := _TRAILING.fullmatch(text[:300]))]
-    if len(pairs) == len(texts) == len({pair[1].casefold() for pair in pairs}) > 2:
-        return rows, {"item": [pair[1] for pair in pairs], "number given": [p[2] for p in pairs]}
+    if (
+        len(pairs) == len(texts) == len({pair[1].casefold() for pair in pairs}) > 2
+        and not options.exact
+    ):
+        return rows, {"item": [pair[1] for pair in pairs], BARE_NUMBER: [p[2] for p in pairs]}
     return rows, {"item": texts}
 
 

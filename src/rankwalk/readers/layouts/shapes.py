@@ -1,57 +1,43 @@
-"""Tell from the cells themselves whether, and in which direction, they are rankings."""
+"""Tell from numbers alone whether they are rankings, and not ratings or amounts."""
+
+from enum import IntEnum
 
 import numpy as np
 
-from rankwalk.readers.grid import SAMPLE, Column, Floats, Row
-from rankwalk.readers.numbers import loose_numbers
+from rankwalk.readers.grid import SAMPLE, Floats
 
 _MOSTLY = 2 / 3
-_ROWS_LOOKED_AT = 100_000
+_NEARLY_ALL = 0.85
 
 
-def numbers_of(columns: list[Column], group: list[Column]) -> Floats:
-    """The columns side by side, in the rows that agree with the first in the `group` columns."""
-    matrix = np.column_stack([loose_numbers(c.cells.head(_ROWS_LOOKED_AT)) for c in columns])
-    for column in group:
-        cells = column.cells.head(_ROWS_LOOKED_AT).forward_fill()
-        matrix[~(cells == cells[0]).fill_null(False).to_numpy()] = np.nan
-    return matrix
+class Likeness(IntEnum):
+    NONE = 0
+    ROUGH = 1  # from 1 and hardly tied, but with gaps, as in an excerpt
+    EXACT = 2  # 1, 2, 3 with ties in any usual way
 
 
-def is_ranking(numbers: Floats) -> bool:
-    """Whether they count up from 1, with ties in any usual way. Ratings from 1 to 5 do not."""
-    values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
-    if not len(values) or not could_be_ranks(values):
-        return False
-    ends = counts.cumsum()
-    starts = ends - counts + 1
-    if np.array_equal(values, starts) or np.array_equal(values, (starts + ends) / 2):
-        return len(values) > 1 or ends[-1] <= 2
-    is_dense = values[-1] == len(values)
-    return bool(values[0] == 1 and len(values) >= ends[-1] * (_MOSTLY if is_dense else 0.85))
-
-
-def could_be_ranks(numbers: Floats) -> bool:
-    values = numbers[~np.isnan(numbers)]
-    return bool(((values >= 1) & (values < 1e9)).all() and not (values % 0.5).any())
-
-
-def are_rankings(lists: Floats, size: int) -> bool:
-    """Whether most rows of the matrix are rankings of `size` items, and the rest could be."""
+def likeness(lists: Floats) -> Likeness:
+    """How like rankings most rows of a matrix are, provided that the rest could be too."""
     lists = lists[~np.isnan(lists).all(axis=1)][:SAMPLE]
-    sure = np.array(list(map(is_ranking, lists)), dtype=bool)
-    if not len(lists) or sure.mean() < _MOSTLY or not could_be_ranks(lists):
-        return False
-    return bool(np.nanmax(lists) <= max(size, np.nanmax(lists[sure])))
+    values = lists[~np.isnan(lists)]
+    if not len(values) or values.min() < 1 or values.max() > 1e9 or (values % 0.5).any():
+        return Likeness.NONE
+    each = np.array([_likeness(row[~np.isnan(row)]) for row in lists])
+    for level in (Likeness.EXACT, Likeness.ROUGH):
+        if (each >= level).mean() >= _MOSTLY:
+            highest = max(lists.shape[1], np.nanmax(lists[each > Likeness.NONE]))
+            return level if values.max() <= highest else Likeness.NONE
+    return Likeness.NONE
 
 
-def share_names(columns: list[Column]) -> bool:
-    """Whether the columns draw on the same names."""
-    names = [set(map(str.casefold, column.filled)) for column in columns]
-    return len(names) > 1 and sum(map(len, names)) >= 1.2 * len(set().union(*names))
-
-
-def have_no_repeats(lists: list[Row]) -> bool:
-    """Most, so that one mistake is reported as such and does not hide the layout."""
-    filled = [[name for name in names if name] for names in lists]
-    return sum(len(set(names)) == len(names) for names in filled) >= _MOSTLY * len(filled)
+def _likeness(numbers: Floats) -> Likeness:
+    values, counts = np.unique(numbers, return_counts=True)
+    ends = counts.cumsum()
+    starts, untied = ends - counts + 1, len(values) / len(numbers)
+    if len(values) == 1 and len(numbers) > 2:
+        return Likeness.NONE
+    if np.array_equal(values, starts) or np.array_equal(values, (starts + ends) / 2):
+        return Likeness.EXACT
+    if values[0] == 1 and values[-1] == len(values) and untied >= _MOSTLY:
+        return Likeness.EXACT
+    return Likeness.ROUGH if values[0] == 1 and untied >= _NEARLY_ALL else Likeness.NONE
