@@ -1,25 +1,25 @@
-"""Feature files: the same cells and headers as rankings, with numbers typed and the rest as text."""
+"""Feature files: read as rankings are, with numbers typed and all else kept as text."""
 
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from rankwalk.errors import InputError
 from rankwalk.readers.findings import Findings, quoted, some
 from rankwalk.readers.folders import as_unicode
-from rankwalk.readers.formats.delimited import find_separator, first_lines
+from rankwalk.readers.formats.delimited import HEAD_BYTES
 from rankwalk.readers.formats.files import open_file
 from rankwalk.readers.grid import Column, Grid, Page
 from rankwalk.readers.header import find_grid
-from rankwalk.readers.margins import without_margins
+from rankwalk.readers.margins import TOTAL, without_margins
 from rankwalk.readers.numbers import doubtful_points, to_numbers
 from rankwalk.readers.settings import AUTOMATIC
 from rankwalk.readers.sources import load
-from rankwalk.readers.spelling import distinct, untidy
+from rankwalk.readers.spelling import distinct, tidied
 from rankwalk.readers.tables import data_sheets
 from rankwalk.readers.typed import AmbiguousError, is_number, parse_number
-from rankwalk.readers.values import DATE_CELL
 
 STREAMED = 1 << 22  # bytes from which a plain file is not held in memory
 _CODE = r"^\s*0\d"
@@ -52,6 +52,9 @@ def _grid(path: Path, content: bytes) -> Grid:
     grid = find_grid(page, (), found)
     if not any(column.label for column in grid.columns):
         grid = _with_numbers_for_names(page)
+    if len(grid.columns) == 1:  # where a blank line is a missing value
+        filled = grid.columns[0].cells.is_not_null().to_numpy()
+        return grid.keeping(np.logical_or.accumulate(filled[::-1])[::-1])
     return without_margins(grid, found)
 
 
@@ -68,97 +71,64 @@ def _with_numbers_for_names(page: Page) -> Grid:
 def _typed_frame(grid: Grid) -> pl.DataFrame:
     columns: dict[str, pl.Series] = {}
     for column in grid.columns:
-        name = (
-            next((name for name in column.names if name.endswith(column.label)), column.label)
-            if column.question
-            else column.label
-        )
-        name = name or f"column {column.title}"
+        name = column.written or column.label or f"column {column.title}"
         if name in columns:
             raise InputError(f"two columns are called {quoted(name)}; rename one")
-        columns[name] = _typed(column, grid)
+        columns[name] = _typed(column, grid) if column.cells.dtype == pl.String else column.cells
     return pl.DataFrame(columns)
 
 
 def _typed(column: Column, grid: Grid) -> pl.Series:
     """Numbers if all cells are, unless zeros in front show them to be codes."""
     cells = column.cells
-    if cells.dtype != pl.String:
-        return cells
-    if (
-        column.is_numeric or not cells.count() or set(column.filled) <= set(_MISSING)
-    ) and not cells.str.contains(_CODE).any():
-        mark = grid.decimal if grid.by_hand and not grid.sheet else "."
-        values, unread = to_numbers(cells, parse_number, mark)
-        if not mark and grid.separator == ";":
-            unread |= doubtful_points(cells)
-        if not unread:
-            return _whole(cells, values)
-        if all(isinstance(error, AmbiguousError) for error in unread.values()):
-            row = cells.is_in(list(unread)).arg_true()[0]
-            cause = f"{quoted(cells[row])} in column {quoted(column.title)} may have decimals or thousands"
-            raise InputError(
-                f"{cause}; save it without marks for thousands", place=grid.place(row, column)
-            )
-        return cells.set(values.is_null() & ~cells.is_in(list(unread)), None)
-    changes = untidy(names := distinct(cells))
-    if grid.sheet:
-        changes |= {
-            day: day.removesuffix(" 00:00:00")
-            for day in names.filter(names.str.contains(DATE_CELL))
-        }
-    return cells.replace(changes) if changes else cells
-
-
-def _whole(cells: pl.Series, values: pl.Series) -> pl.Series:
-    """Integers stay integers, with every digit."""
-    integers = cells.str.strip_chars().cast(pl.Int64, strict=False)
-    if integers.null_count() == values.null_count():
-        return integers if integers.count() else values
-    return values
+    is_text = not column.is_numeric and not set(column.filled) <= set(_MISSING)
+    if is_text or cells.str.contains(_CODE).any():
+        return tidied(cells, distinct(cells), grid.sheet is not None)
+    mark = grid.decimal if grid.by_hand else "."
+    values, unread = to_numbers(cells, parse_number, mark)
+    if not mark and grid.separator == ";":
+        unread |= doubtful_points(cells)
+    if not unread:
+        integers = cells.str.strip_chars().cast(pl.Int64, strict=False)
+        return integers if 0 < integers.count() == values.count() else values
+    is_unread = cells.is_in(list(unread))
+    if all(isinstance(error, AmbiguousError) for error in unread.values()):
+        row = is_unread.arg_true()[0]
+        cause = f"{quoted(cells[row])} in {quoted(column.title)} may have decimals or thousands"
+        cure = "save the file as xlsx, or without marks for thousands"
+        raise InputError(f"{cause}; {cure}", place=grid.place(row, column))
+    return cells
 
 
 def _streamed(path: Path) -> pl.LazyFrame | None:
     """A scan that gives what reading the file whole would, if one pass shows it to be plain."""
     with path.open("rb") as file:
-        head = file.read(1 << 18).rpartition(b"\n")[0]
-    separator = find_separator(first_lines(head), path.suffix.lower()) or ","
+        head = file.read(HEAD_BYTES).rpartition(b"\n")[0]
     grid = _grid(path, head)
-    text = pl.scan_csv(path, separator=separator, infer_schema=False, glob=False)
-    schema = _typed_frame(grid).schema
+    schema, separator = _typed_frame(grid).schema, grid.separator or ","
+    text = pl.scan_csv(path, separator=separator, infer_schema=False, null_values="", glob=False)
     if not len(grid) or grid.number(0) != 2 or text.collect_schema().names() != schema.names():
         return None
+    # By number, since polars would take a name such as ^a$ for a pattern.
     text = text.select(pl.nth(n).alias(str(n)) for n in range(len(schema)))
-    cells = [
-        pl.nth(n).replace(_MISSING, None) if dtype.is_numeric() else pl.nth(n)
-        for n, dtype in enumerate(schema.values())
-    ]
-    signs = {"blank": pl.all_horizontal(pl.all().is_null()).any()}
-    for n, dtype in enumerate(schema.values()):
-        if dtype.is_numeric():
-            signs[f"odd {n}"] = (
-                cells[n].cast(pl.Float64, strict=False).null_count() > cells[n].null_count()
-            )
-        if dtype.is_integer():
-            signs[f"code {n}"] = cells[n].str.contains(_CODE).any()
-            signs[f"float {n}"] = (
-                cells[n].cast(pl.Int64, strict=False).null_count() > cells[n].null_count()
-            )
-        elif dtype == pl.String:
-            signs[f"padded {n}"] = (cells[n].str.strip_chars() != cells[n]).any() | cells[
-                n
-            ].str.contains(r"^\s*(?i:total|sum)$").last()
-    seen = {
-        name
-        for name, value in text.select(**signs)
-        .collect(engine="streaming")
-        .row(0, named=True)
-        .items()
-        if value
-    }
-    if any(not name.startswith("float") for name in seen) or grid.decimal == ",":
+    if len(schema) > 1:
+        text = text.filter(pl.any_horizontal(pl.all().is_not_null()))
+    signs = [_signs(pl.nth(n), dtype).alias(str(n)) for n, dtype in enumerate(schema.values())]
+    seen = text.select(signs).collect(engine="streaming").row(0)
+    if any(each["is_odd"] for each in seen) or grid.decimal == ",":
         return None
     return text.select(
-        cells[n].cast(pl.Float64 if f"float {n}" in seen else dtype).alias(name)
+        pl.nth(n).cast(pl.Float64 if seen[n]["has_fractions"] else dtype, strict=False).alias(name)
         for n, (name, dtype) in enumerate(schema.items())
     )
+
+
+def _signs(cells: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    """What in a whole column may belie the type that its first rows gave it."""
+    if not dtype.is_numeric():
+        is_odd = (cells.str.strip_chars() != cells).any() | cells.last().str.contains(TOTAL)
+        return pl.struct(is_odd=is_odd, has_fractions=False)
+    numbers = cells.cast(pl.Float64, strict=False)
+    is_odd = (numbers.is_null() & ~cells.is_in(_MISSING)) | cells.str.contains(_CODE)
+    has_fractions = cells.cast(dtype, strict=False).null_count() > numbers.null_count()
+    return pl.struct(is_odd=is_odd.any(), has_fractions=has_fractions)

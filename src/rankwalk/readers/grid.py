@@ -54,6 +54,7 @@ class Column:
     cells: pl.Series
     names: tuple[str, ...] = ()  # others that it answers to, from further header rows
     question: str = ""  # in a survey
+    written: str = ""  # the heading in full, where `label` is only its part after the question
 
     @cached_property
     def meaning(self) -> Meaning:

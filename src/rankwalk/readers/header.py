@@ -9,15 +9,14 @@ import numpy as np
 
 from rankwalk.errors import InputError
 from rankwalk.readers.findings import Findings, quoted
-from rankwalk.readers.grid import Column, Grid, Page, Row
+from rankwalk.readers.grid import Grid, Page, Row
+from rankwalk.readers.headings import QUALTRICS, headed_columns
 from rankwalk.readers.typed import is_missing, is_number
 from rankwalk.readers.words import Fit, key, meaning, place_named
 
 _TELLING = ("item", "name", "rank", "score", "expert", "topic", "confidence", "index")
 _YEAR = re.compile(r"(19|20)\d\d")
 _UNIT = re.compile(r"[(\[].*[)\]]|[%#$€£]|text|string|int(eger)?|float|number|units?|1 ?= ?\w+")
-_QUALTRICS = re.compile(r'\{"ImportId":"(QID\d+)?')
-_GROUPED = re.compile(r"(.+) (?:\[(.+)\]|- (.+))", re.DOTALL)
 
 
 def find_grid(page: Page, named: Sequence[str], found: Findings) -> Grid:
@@ -32,21 +31,17 @@ def find_grid(page: Page, named: Sequence[str], found: Findings) -> Grid:
     if header:
         numbers = ", ".join(str(row + 1) for row in header)
         found.understood.append(f"header: row{'s' * (len(header) > 1)} {numbers}")
-    if header and header[-1] > anchor and not _QUALTRICS.match(page.head[header[-1]][0]):
+    if header and header[-1] > anchor and not QUALTRICS.match(page.head[header[-1]][0]):
         found.notes.append(f"row {header[-1] + 1} was taken for a further header row")
     if titles and not header:
         found.notes.append(f"{quoted(' '.join(titles[-1]).strip())} was taken for a title")
-    labels = _labels([page.head[row] for row in header], header.index(anchor) if header else 0)
-    columns = []
-    for index, whole in enumerate(page.columns):
-        label, names, question = labels[index] if index < len(labels) else ("", (), "")
-        cells = whole.slice(start)
-        if label or cells.null_count() < len(cells):
-            columns.append(Column(index, label, cells, names, question))
+    stack = [page.head[row] for row in header]
+    bodies = [whole.slice(start) for whole in page.columns]
+    columns = headed_columns(bodies, stack, header.index(anchor) if header else 0)
     rows = np.arange(start + 1, len(page.columns[0]) + 1)
     grid = Grid(columns, rows, page.sheet, page.separator, by_hand=True, titles=titles)
     if header and page.separator in (",", ";"):
-        _refuse_spilled_cells(grid, len(labels))
+        _refuse_spilled_cells(grid, max(map(len, stack)))
     return grid
 
 
@@ -114,7 +109,7 @@ class _Head:
         first = last = anchor
         while first and anchor - first < 3 and self._groups(self.rows[first - 1]):
             first -= 1
-        if any(_QUALTRICS.match(row[0]) for row in self.rows[first + 2 : first + 3] if row):
+        if any(QUALTRICS.match(row[0]) for row in self.rows[first + 2 : first + 3] if row):
             return [first, first + 1, first + 2]
         while last + 1 < self.filled[-1] and self._continues(self.rows[last + 1]):
             last += 1
@@ -157,7 +152,7 @@ class _Head:
 
     def _continues(self, row: Row) -> bool:
         """Whether the row below a header is more of it, and not data with a mistyped number."""
-        if any(_QUALTRICS.match(cell) for cell in row[:1]):
+        if any(QUALTRICS.match(cell) for cell in row[:1]):
             return True
         cells = self._above_numbers(row)
         if not cells or self._numbers(row) or all(map(is_missing, cells)):
@@ -165,38 +160,6 @@ class _Head:
         is_worded = any(meaning(cell).role in ("rank", "score") for cell in cells)
         has_units = all(_UNIT.fullmatch(cell.lower()) for cell in cells)
         return is_worded or has_units or len(set(cells)) > 3 or sum(map(bool, row)) == len(cells)
-
-
-def _labels(header: list[Row], anchor: int) -> list[tuple[str, tuple[str, ...], str]]:
-    """For each column: its label, its other names, and the survey question that it belongs to."""
-    width = max(map(len, header), default=0)
-    stacks = list(zip(*(row + [""] * (width - len(row)) for row in header), strict=True))
-    uses = Counter(stack[anchor] for stack in stacks)
-    labels, group = [], ""
-    for stack in stacks:
-        own, others = stack[anchor], [cell for cell in stack if cell]
-        group = stack[anchor - 1] or group if anchor else ""
-        grouped = f"{group} {own}".strip()
-        label, question = grouped if uses[own] > 1 and own else own or "".join(others[:1]), ""
-        if len(stack) == 3 and (survey := _QUALTRICS.match(stack[2])):
-            label, others = stack[1] if survey[1] else stack[0], others[:2]
-            question = stack[0].partition("_")[0] if survey[1] else ""
-        labels.append((label, (*others, grouped), question))
-    return _without_questions(labels)
-
-
-def _without_questions(
-    labels: list[tuple[str, tuple[str, ...], str]],
-) -> list[tuple[str, tuple[str, ...], str]]:
-    """Surveys head each column `Question [Item]` or `Question - Item`."""
-    parts = [_GROUPED.fullmatch(label[-2000:]) for label, _, _ in labels]
-    uses = Counter(part[1] for part in parts if part)
-    return [
-        (part[2] or part[3], names, question or part[1])
-        if part and uses[part[1]] > 1
-        else (label, names, question)
-        for part, (label, names, question) in zip(parts, labels, strict=True)
-    ]
 
 
 def _refuse_spilled_cells(grid: Grid, width: int) -> None:

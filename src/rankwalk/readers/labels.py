@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from rankwalk.readers.findings import counted, quoted, some
-from rankwalk.readers.spelling import as_text, distinct, folded, untidy
+from rankwalk.readers.spelling import as_text, distinct, folded, tidied, untidy
 from rankwalk.readers.values import AS_TEXT, DATE_CELL, DATE_TEXT, Values
 
 _SHEET_ERROR = r"^#(ERROR!|REF!|NAME\?|VALUE!|DIV/0!|NUM!|NULL!|SPILL!)$"
@@ -32,9 +32,9 @@ def read_items(values: Values) -> tuple[pl.Series, pl.Series]:
         for name, new in changes.items()
         if not new or not (values.options.exact or new in clashing)
     }
-    if tidied := [name for name, new in kept.items() if new]:
-        what = f"spaces or Unicode forms were tidied in {counted(len(tidied), 'name')}"
-        values.found.notes.append(f"{what}: {some(tidied, shown=2)}")
+    if changed := [name for name, new in kept.items() if new]:
+        what = f"spaces or Unicode forms were tidied in {counted(len(changed), 'name')}"
+        values.found.notes.append(f"{what}: {some(changed, shown=2)}")
     return items.replace(kept), names.replace(kept).drop_nulls()
 
 
@@ -66,12 +66,7 @@ def read_owners(values: Values, role: str) -> pl.Series:
     if not grid.by_hand:
         blank = names.filter(names.str.strip_chars() == "")
         return owners.replace(blank, None) if len(blank) else owners
-    changes = {name: new or None for name, new in untidy(names).items()}
-    if grid.sheet:
-        days = names.filter(names.str.contains(DATE_CELL)).to_list()
-        changes |= {day: day.removesuffix(" 00:00:00") for day in days}
-    if changes:
-        owners, names = owners.replace(changes), names.replace(changes).drop_nulls().unique()
+    owners = tidied(owners, names, grid.sheet is not None)
     if len(names) > 1 and not values.options.exact and folded(names).n_unique() < len(names):
         owners = _one_spelling(values, role, owners)
     if owners.null_count() and values.entries.plan.layout in (

@@ -10,6 +10,7 @@ from rankwalk.errors import InputError
 _INVISIBLE = "\x00\u00ad\u200b\u200e\u200f\u2060\ufeff"
 _UNTIDY = re.compile(rf"[{_INVISIBLE}]|\A\s*'(?=\s*[=+\-@])|\x1b\[[\d;]*m")
 _MAYBE_UNTIDY = r"^[ '=]| $|[^ -~]"
+_MIDNIGHT = " 00:00:00"
 _FEW = 300  # up to here Python is quicker than building a regular expression for polars
 
 
@@ -42,6 +43,15 @@ def untidy(names: pl.Series) -> dict[str, str]:
         names = names.filter(names.str.contains(_MAYBE_UNTIDY))
     suspects = filter(re.compile(_MAYBE_UNTIDY).search, names.to_list())
     return {name: neat for name in suspects if (neat := tidy(name)) != name}
+
+
+def tidied(cells: pl.Series, names: pl.Series, is_sheet: bool) -> pl.Series:
+    """Cells of keys, whose distinct `names` are given, tidy; a sheet's days without 00:00:00."""
+    changes = {name: neat or None for name, neat in untidy(names).items()}
+    if is_sheet:
+        days = names.filter(names.str.ends_with(_MIDNIGHT))
+        changes |= {day: day.removesuffix(_MIDNIGHT) for day in days}
+    return cells.replace(changes) if changes else cells
 
 
 def folded(names: pl.Series) -> pl.Series:

@@ -1,5 +1,6 @@
 """Outcomes: topic, item and value, where higher is better."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import polars as pl
 from rankwalk.errors import InputError
 from rankwalk.readers.findings import quoted, some
 from rankwalk.readers.folders import as_paths, expand
+from rankwalk.readers.formats.files import SUFFIXES
 from rankwalk.readers.names import matching
 from rankwalk.readers.settings import AUTOMATIC, DEFAULT_TOPIC, NameRules, ReadOptions
 from rankwalk.readers.sources import UNNAMED_EXPERT, read_file, read_object
@@ -24,19 +26,8 @@ def read_truth(source: Any, options: ReadOptions = AUTOMATIC) -> pl.DataFrame:
     A file without a topic column is about the topic that its subfolder, or else its stem, names.
     """
     paths = as_paths(source)
-    is_list_of_names = isinstance(source, list | tuple) and not any(
-        isinstance(each, Path) or path.exists()
-        for each, path in zip(source, paths or (), strict=False)
-    )
-    if paths is None or is_list_of_names:
-        table = read_object(source, options, is_truth=True).table
-        is_by_topic = isinstance(source, Mapping) and (table["expert"] != UNNAMED_EXPERT).all()
-        return _outcomes(
-            table.with_columns(topic="expert")
-            if is_by_topic and (table["topic"] == DEFAULT_TOPIC).all()
-            else table,
-            None,
-        )
+    if paths is None or _are_names(source, paths):
+        return _of_object(source, options)
     truths = {str(path): _of_file(path, folder, options) for path, folder in expand(paths)}
     truth = pl.concat(each.with_columns(file=n) for n, each in enumerate(truths.values()))
     if len(truths) > 1 and len(twice := truth.filter(pl.struct(_KEY).is_duplicated())):
@@ -46,6 +37,21 @@ def read_truth(source: Any, options: ReadOptions = AUTOMATIC) -> pl.DataFrame:
             f"both give the truth of {quoted(item)} on {quoted(topic)}; keep one", files
         )
     return truth.drop("file")
+
+
+def _are_names(source: Any, paths: list[Path]) -> bool:
+    """Whether a list of text is the truth itself, and not its files."""
+    if not isinstance(source, list | tuple) or not all(isinstance(each, str) for each in source):
+        return False
+    return not all(path.suffix.lower() in SUFFIXES or os.path.lexists(path) for path in paths)
+
+
+def _of_object(source: Any, options: ReadOptions) -> pl.DataFrame:
+    table = read_object(source, options, is_truth=True).table
+    is_keyed = isinstance(source, Mapping) and (table["expert"] != UNNAMED_EXPERT).all()
+    if is_keyed and (table["topic"] == DEFAULT_TOPIC).all():  # {topic: [items]}
+        table = table.with_columns(topic="expert")
+    return _outcomes(table, None)
 
 
 def _of_file(path: Path, folder: str, options: ReadOptions) -> pl.DataFrame:

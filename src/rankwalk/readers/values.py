@@ -55,9 +55,7 @@ class Values:
         how = "give 0 to 1, or a percentage such as 50%"
         if unread:
             is_unread = cells.cast(pl.String).is_in(list(unread))
-            self.refuse(
-                "confidence", is_unread, lambda c: f"the confidence {quoted(c)} is no number; {how}"
-            )
+            self._refuse_once("confidence", is_unread, f"is no number; {how}")
         if all(0 <= end <= 1 for end in _ends(values)):
             return values
         column = self.entries.plan.keys.get("confidence")

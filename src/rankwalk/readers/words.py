@@ -58,6 +58,7 @@ _PLACES = ORDINALS | {"winner": 1, "loser": 2, "gold": 1, "silver": 2, "bronze":
 _PLACE_WORD = re.compile(
     "choice|pick|place|rank|ranking|preference|pref|position|pos|top|no|#|st|nd|rd|th|item|option"
 )
+CONFIDENCE_LABEL = re.compile(r"(?i)(?:my )?confidence(?: level)?(?: \([^)]{0,30}\))?:?")
 _HIGH_WINS = re.compile(
     r"\b(high|larg|bigg)\w*\W+(is\W+)?(best|better)|\b1\s*(=|is)\s*(worst|least)"
 )

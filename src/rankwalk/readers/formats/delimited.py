@@ -20,7 +20,7 @@ from rankwalk.readers.layouts.lines import is_enumerated
 from rankwalk.readers.typed import is_number
 
 LARGE = 100_000  # bytes from which polars is the faster parser
-_HEAD_BYTES = 1 << 18
+HEAD_BYTES = 1 << 18
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 _DECLARED = re.compile(rb'"?sep=([\t;|,])"?[\t;|,]*(?=\n)', re.IGNORECASE)
 _DECORATION = re.compile(rb"(?m)^(?:```\w*|[-=+|: ]*(?:---|===)[-=+|: ]*|\x1a)$")
@@ -31,8 +31,8 @@ def page(content: bytes, suffix: str, found: Findings) -> Page:
     content = content[declared.end() :] if declared else content
     if len(content) < LARGE:
         content = _DECORATION.sub(b"", content)
-    lines = first_lines(content)
-    separator = declared[1].decode() if declared else find_separator(lines, suffix)
+    lines = _first_lines(content)
+    separator = declared[1].decode() if declared else _separator(lines, suffix)
     if separator in (None, "\t") and (rows := aligned.rows(lines, content, separator)):
         found.understood.append("format: text in aligned columns")
         return Page.of_rows(rows, separator=" ")
@@ -46,14 +46,14 @@ def page(content: bytes, suffix: str, found: Findings) -> Page:
     return Page.of_rows(_records(content, separator), separator)
 
 
-def first_lines(content: bytes) -> list[str]:
-    head = content[:_HEAD_BYTES]
+def _first_lines(content: bytes) -> list[str]:
+    head = content[:HEAD_BYTES]
     lines = head.split(b"\n", SAMPLE)
     whole = lines[:-1] if len(lines) > SAMPLE or len(head) < len(content) else lines
     return [line.decode(errors="replace") + "\n" for line in whole or lines]
 
 
-def find_separator(lines: list[str], suffix: str) -> str | None:
+def _separator(lines: list[str], suffix: str) -> str | None:
     """The mark that makes a table of these lines; None if they are a list of names."""
     text, tables = "".join(lines), {}
     for mark in filter(text.__contains__, _SEPARATORS):

@@ -17,6 +17,7 @@ _JSON = (".json", ".jsonl", ".ndjson")
 _JSON_START = re.compile(rb'[\[{][\[{\s]*"')
 _PREFLIB = (".soc", ".soi", ".toc", ".toi", ".cat")
 _LISTS = (".csv", ".tsv", ".tab", ".psv", ".txt", ".text", ".dat", ".list", ".md", ".xls", "")
+SUFFIXES = frozenset(_BINARY + _JSON + _PREFLIB + _LISTS) - {""}
 _FOREIGN = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".html", ".htm", ".xml", ".numbers", ".zip")
 _CURE = "save it as CSV, xlsx, ods, Parquet, JSON or plain text"
 

@@ -7,6 +7,7 @@ import polars as pl
 from rankwalk.errors import InputError
 from rankwalk.readers import limits
 from rankwalk.readers.grid import Grid
+from rankwalk.readers.words import BARE_NUMBER
 
 
 def parquet_grid(content: bytes) -> Grid:
@@ -44,7 +45,7 @@ def _exploded(frame: pl.DataFrame, lists: list[str]) -> pl.DataFrame:
 def _from_pandas(table: Any) -> pl.DataFrame:
     """An index of names is a column. Columns of mixed objects become text."""
     if table.ndim == 1:
-        table = table.to_frame("" if table.name is None else table.name)
+        table = table.to_frame(BARE_NUMBER if table.name is None else table.name)
     columns = [(str(name), table.iloc[:, index]) for index, name in enumerate(table.columns)]
     for level, name in reversed(list(enumerate(table.index.names))):
         values = table.index.get_level_values(level)

@@ -11,7 +11,7 @@ from rankwalk.errors import InputError
 from rankwalk.readers import limits
 from rankwalk.readers.findings import quoted
 from rankwalk.readers.grid import Grid
-from rankwalk.readers.typed import is_number
+from rankwalk.readers.typed import is_missing, is_number
 from rankwalk.readers.words import BARE_NUMBER, Fit, meaning
 
 Record = dict[str, Any]
@@ -105,6 +105,8 @@ def _records(value: Any, depth: int = 0) -> Iterator[Record]:
         yield from ({"item": item, BARE_NUMBER: number} for item, number in value)
     elif not depth and len(value) and all(map(_is_list, value)):
         for number, each in enumerate(value, 1):
+            if len({type(cell) is str for cell in each if not _is_nested(cell)}) > 1:
+                raise InputError(f"these rows have no column names; {_SHAPES}")
             yield from ({"expert": f"#{number}"} | row for row in _records(each, 1))
     else:
         for rank, tied in enumerate(value, 1):
@@ -151,11 +153,7 @@ def _of_mapping(mapping: Mapping[Any, Any], depth: int) -> Iterator[Record]:
     if not any(nested) and has_items and roles & {"rank", "score"}:
         yield from _of_record(mapping, depth)
     elif not any(nested):
-        is_by_place = all(str(name).isdecimal() for name in mapping) and all(
-            type(each) is str and not is_number(each) for each in mapping.values()
-        )
-        names = ("rank", "item") if is_by_place else ("item", BARE_NUMBER)
-        yield from (dict(zip(names, pair, strict=True)) for pair in mapping.items())
+        yield from _of_scalars(mapping)
     elif all(nested) and mapping.keys() >= {"columns", "data"}:
         rows = filter(_is_list, mapping["data"])
         yield from (dict(zip(map(str, mapping["columns"]), row, strict=False)) for row in rows)
@@ -172,6 +170,24 @@ def _of_mapping(mapping: Mapping[Any, Any], depth: int) -> Iterator[Record]:
                 if "expert" in row and "topic" in row:
                     raise InputError(f"this is nested too deeply; {_SHAPES}")
                 yield {"topic" if "expert" in row else "expert": name} | row
+
+
+def _of_scalars(mapping: Mapping[Any, Any]) -> Iterator[Record]:
+    """`{item: number}`, `{place: item}` or `{expert: "A > B"}`."""
+    words = {
+        name: each
+        for name, each in mapping.items()
+        if isinstance(each, str) and not is_number(each) and not is_missing(each)
+    }
+    if 2 * len(words) <= len(mapping):
+        roles = ("item", BARE_NUMBER)
+    elif all(str(name).isdecimal() for name in words) and not any(">" in w for w in words.values()):
+        roles = ("rank", "item")
+    elif all(">" in each for each in words.values()):
+        roles = ("expert", "ranking")
+    else:
+        raise InputError(f"{quoted(next(iter(words)))} has no list of items; {_SHAPES}")
+    return (dict(zip(roles, pair, strict=True)) for pair in mapping.items())
 
 
 def _of_columns(columns: Mapping[Any, Any]) -> Iterator[Record]:

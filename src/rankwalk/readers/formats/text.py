@@ -15,7 +15,11 @@ def to_utf8(content: bytes, found: Findings) -> bytes:
     if not is_utf8(content):
         from charset_normalizer import from_bytes
 
-        guess = from_bytes(content, cp_isolation=_ENCODINGS).best()
+        guesses = from_bytes(content, cp_isolation=_ENCODINGS)
+        # A few names are too little to tell a language by, so the commonest page wins a tie.
+        guess = min(
+            guesses, key=lambda g: (g.chaos, "cp1252" not in g.could_be_from_charset), default=None
+        )
         if guess is None:
             raise InputError("this is not text in a known encoding; save it as CSV UTF-8 or xlsx")
         if not guess.encoding.startswith("utf"):

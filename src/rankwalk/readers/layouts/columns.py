@@ -23,7 +23,7 @@ class Columns:
         self.keys: dict[str, Column] = {}
         for name in options.columns("ignore"):  # may be meant for other files
             self.take(self._called(name))
-        for role in _OF_LISTS:
+        for role in ("topic", "expert", "confidence"):
             self.assign(role, self._named(role))
         self.items = self._named("item")
         self.marks = self._named("rank") + self._named("score")

@@ -46,8 +46,9 @@ def unfold(grid: Grid, plan: Plan, stem: str) -> Entries:
         return _chains(grid, plan, cells)
     if plan.layout != "long":
         return _matrix(grid, plan, cells, stem)
-    for role, columns in (("item", plan.items), ("rank", plan.marks)):
-        cells |= {role: column.cells for column in columns}
+    cells["item"] = plan.items[0].cells
+    if plan.marks:
+        cells["rank"] = plan.marks[0].cells
     return Entries(grid, plan, cells)
 
 

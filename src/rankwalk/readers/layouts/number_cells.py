@@ -7,7 +7,7 @@ from rankwalk.readers.layouts.items import item_columns
 from rankwalk.readers.layouts.marks import Marks, find_marks
 from rankwalk.readers.layouts.name_cells import share_names
 from rankwalk.readers.layouts.plan import WHICH_WAY, Plan
-from rankwalk.readers.layouts.shapes import Likeness, likeness
+from rankwalk.readers.layouts.shapes import Likeness, could_be_ranks, likeness
 from rankwalk.readers.words import Fit
 
 
@@ -53,7 +53,10 @@ def _survey_answers(columns: Columns) -> list[Column]:
 def _require_one_list(columns: Columns, items: list[Column], marks: Marks) -> None:
     if not items:
         raise InputError(f"there is no item column; name it with --item ({columns.overview()})")
-    if not marks.are_known and not likeness(columns.numbers(marks.columns).T):
+    if marks.are_known or not marks.columns:
+        return
+    everywhere = columns.numbers(marks.columns, one_list=False)
+    if not likeness(columns.numbers(marks.columns).T) or not could_be_ranks(everywhere):
         name = titles(marks.columns)
         raise InputError(
             f"the numbers in column {name} may be ranks or scores; add --score {name} if higher is "

@@ -20,7 +20,7 @@ def likeness(lists: Floats) -> Likeness:
     """How like rankings most rows of a matrix are, provided that the rest could be too."""
     lists = lists[~np.isnan(lists).all(axis=1)][:SAMPLE]
     values = lists[~np.isnan(lists)]
-    if not len(values) or values.min() < 1 or values.max() > 1e9 or (values % 0.5).any():
+    if not len(values) or not could_be_ranks(values):
         return Likeness.NONE
     each = np.array([_likeness(row[~np.isnan(row)]) for row in lists])
     for level in (Likeness.EXACT, Likeness.ROUGH):
@@ -28,6 +28,12 @@ def likeness(lists: Floats) -> Likeness:
             highest = max(lists.shape[1], np.nanmax(lists[each > Likeness.NONE]))
             return level if values.max() <= highest else Likeness.NONE
     return Likeness.NONE
+
+
+def could_be_ranks(numbers: Floats) -> bool:
+    """Whole or, for ties, halves; from 1."""
+    values = numbers[~np.isnan(numbers)]
+    return bool(((values >= 1) & (values < 1e9)).all() and not (values % 0.5).any())
 
 
 def _likeness(numbers: Floats) -> Likeness:
