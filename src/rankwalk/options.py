@@ -20,7 +20,7 @@ class Options:
     method: MethodName = "luce"
     weights: Weights | None = None
     restart: float = 1e-4
-    pull: float = 0.1
+    pull: float = 1.5
     top: int = 10
     truth_delay: int = 0
 

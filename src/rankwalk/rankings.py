@@ -10,7 +10,9 @@ from rankwalk.chain.cores import on_cores
 from rankwalk.chain.lists import PART, Lists
 from rankwalk.topics import in_natural_order
 
-_OF_LIST = ("topic", "expert", "confidence", "count", "trust", "unlisted")
+# From the track record: a factor on a list's weight, and how sure that is, from 0 to 1.
+RECORD = ("trust", "certainty")
+_OF_LIST = ("topic", "expert", "confidence", "count", "unlisted", *RECORD)
 
 
 @dataclass(frozen=True)
@@ -20,14 +22,14 @@ class Rankings:
     lists: Lists
     topics: pl.Series
     items: pl.Series
-    experts: pl.DataFrame  # for each list: topic, expert, confidence, count, trust, unlisted
+    experts: pl.DataFrame  # for each list: topic, expert, confidence, count, unlisted, the record
     switched_off: pl.DataFrame  # the same, and `items`, for the lists of confidence 0
 
     @classmethod
     def from_table(cls, table: pl.DataFrame) -> "Rankings":
         """Code a long table that the readers have checked."""
         if "trust" not in table.columns:
-            table = table.with_columns(trust=pl.lit(None, pl.Float64))
+            table = table.with_columns(pl.lit(None, pl.Float64).alias(name) for name in RECORD)
         switched_off = table.clear().select(*_OF_LIST, items=pl.lit(0, pl.Int64))
         if (off := table["confidence"] == 0).any():
             switched_off = table.filter(off).group_by(_OF_LIST).agg(items=pl.len().cast(pl.Int64))

@@ -60,13 +60,15 @@ class Segments:
         unit = self.spread(np.ldexp(1.0, np.frexp(self.sum(np.abs(values)))[1] - 61))
         units = np.rint(values / unit).astype(np.int64)
         units[self.starts[1:]] -= np.add.reduceat(units, self.starts)[:-1]
-        return np.cumsum(units) * unit
+        sums: Floats = np.cumsum(units) * unit
+        return sums
 
     def elements(self, chosen: Ints) -> Ints:
         """The indices of the chosen segments' elements, in the order chosen."""
         picked = Segments(self.sizes[chosen])
-        shift = picked.spread(self.starts[chosen] - picked.starts)
-        return shift + np.arange(len(shift))
+        indices: Ints = picked.spread(self.starts[chosen] - picked.starts)
+        indices += np.arange(len(indices))
+        return indices
 
     def span(self, run: slice) -> slice:
         """The elements of a run of segments."""
@@ -76,7 +78,7 @@ class Segments:
 
 def batches(loads: Floats | Ints, limit: int) -> list[slice]:
     """Runs of consecutive loads that add up to about `limit`."""
-    runs = Segments.opened_by(changes((np.cumsum(loads) - loads) // limit))
+    runs = Segments.opened_by(changes((np.cumsum(loads, dtype=float) - loads) // limit))
     return [slice(a, a + n) for a, n in zip(runs.starts.tolist(), runs.sizes.tolist(), strict=True)]
 
 

@@ -5,7 +5,7 @@ stationary distribution until that stops moving. Its fixed point is the top of a
 likelihood, which Newton steps with conjugate gradients reach in far fewer passes.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar
 
@@ -15,7 +15,6 @@ from rankwalk.chain.arrays import Floats, Ints, Mask, ratio
 from rankwalk.chain.choices import Choices, End, Expectation
 from rankwalk.chain.cores import on_cores
 from rankwalk.chain.lists import Lists
-from rankwalk.chain.solution import Solution
 from rankwalk.errors import ConvergenceError
 
 TOLERANCE = 1e-10
@@ -31,8 +30,8 @@ B = TypeVar("B")
 class Model:
     """Weighted lists, read from one end or both, with a pull on each item toward strength 0."""
 
-    def __init__(self, lists: Lists, weight: Floats, ends: Sequence[End], pull: float) -> None:
-        self.lists, self.pull = lists, pull
+    def __init__(self, lists: Lists, weight: Floats, ends: Sequence[End], pull: Floats) -> None:
+        self.lists, self.weight, self.pull = lists, weight, pull
         self.choices = self.each(lambda end: Choices(lists, weight, end), ends)
 
     def each(self, work: Callable[[A], B], ends: Iterable[A]) -> list[B]:
@@ -57,6 +56,11 @@ class Balance:
 
     def response(self, step: Floats) -> Floats:
         return sum(self.model.each(lambda end: end.response(step), self.ends), self.spring * step)
+
+    def by_entry(self) -> Iterator[tuple[Floats, Floats]]:
+        """Part by part, each entry's share of the surplus and of the stiffness."""
+        for (surplus, stiffness), *others in zip(*(e.by_entry() for e in self.ends), strict=True):
+            yield sum((o[0] for o in others), surplus), sum((o[1] for o in others), stiffness)
 
     def solve(self, force: Floats, accuracy: Floats) -> tuple[Floats, Ints]:
         """The step whose response is `force`, to each topic's relative accuracy, and its passes."""
@@ -86,15 +90,15 @@ class Balance:
         return step, passes
 
 
-def find_balance(model: Model, start: Floats, tolerance: float = TOLERANCE) -> Solution:
-    """Each topic's strengths. A topic stops on its own, so its batch never changes its result."""
+def find_balance(model: Model, start: Floats, tolerance: float = TOLERANCE) -> tuple[Balance, Ints]:
+    """The balance and each topic's passes. A topic stops on its own, whatever its batch."""
     topics = model.lists.items
     balance = Balance(model, start)
     passes = np.ones(len(topics), dtype=np.intp)
     for _ in range(MAX_STEPS):
         going = ~(balance.residual <= tolerance)
         if not going.any():
-            return Solution(balance.strength, passes, balance.residual)
+            return balance, passes
         residual = np.maximum(balance.residual, tolerance)
         accuracy = np.clip(np.maximum(np.sqrt(residual), 0.1 * tolerance / residual), 0, 0.2)
         step, used = balance.solve(balance.surplus, np.where(going, accuracy, 1))

@@ -48,16 +48,16 @@ class Expectation:
     """What given strengths expect of some choices, and how that moves with the strengths."""
 
     def __init__(self, choices: Choices, strength: Floats) -> None:
-        self._lists, self._end = choices.lists, choices.end
+        self._lists, self._end, self._picks = choices.lists, choices.end, choices.picks
         self.odds = np.exp(self._end.sign * strength)
+        self._slot_odds = self._lists.widen(self.odds)
         self._bends: list[Floats] = []
-        self.expected = self.odds * self._lists.collect(self._shares(choices))
+        self.expected = self.odds * self._lists.collect(self._shares())
         self.surplus = self._end.sign * (choices.picked - self.expected)
 
-    def _shares(self, choices: Choices) -> Iterator[Floats]:
-        odds = self._lists.widen(self.odds)
-        for part, picks in zip(self._lists.parts, choices.picks, strict=True):
-            offer = self._end.remaining(part, odds.take(part.slot))
+    def _shares(self) -> Iterator[Floats]:
+        for part, picks in zip(self._lists.parts, self._picks, strict=True):
+            offer = self._end.remaining(part, self._slot_odds.take(part.slot))
             share = picks / offer
             self._bends.append(np.divide(share, offer, out=offer))
             yield self._end.passed(part, share)
@@ -75,4 +75,14 @@ class Expectation:
     def stiffness(self) -> Floats:
         """Each item's response to its own step: the Hessian's diagonal."""
         own = self._lists.collect(map(self._end.passed, self._lists.parts, self._bends))
-        return np.maximum(self.expected - self.odds**2 * own, 0)
+        stiffness: Floats = np.maximum(self.expected - self.odds**2 * own, 0)
+        return stiffness
+
+    def by_entry(self) -> Iterator[tuple[Floats, Floats]]:
+        """Part by part, each entry's share of the surplus and of the stiffness."""
+        end = self._end
+        for part, picks, bend in zip(self._lists.parts, self._picks, self._bends, strict=True):
+            odds = self._slot_odds.take(part.slot)
+            expected = odds * end.passed(part, np.sqrt(bend * picks))
+            own = odds**2 * end.passed(part, bend)
+            yield end.sign * (picks - expected), expected - own / part.size

@@ -32,7 +32,7 @@ class Entries:
     @property
     def size(self) -> Floats:
         """How many items each entry stands for."""
-        return self._slot_size[self.slot]
+        return self._slot_size.take(self.slot)
 
     def of_list(self, values: Floats) -> Floats:
         """Each entry's list's value."""

@@ -63,7 +63,7 @@ class Lists:
         has_rest = self.left_out > 0
         lengths = self.rows.sizes + has_rest
         rest_slot = self.n_items + np.cumsum(has_rest) - 1
-        size = np.concatenate([np.ones(self.n_items), self.left_out[has_rest]])
+        size = np.concatenate([np.ones(self.n_items), self.left_out[has_rest]], dtype=float)
         order = np.argsort(lengths, kind="stable")
         parts = []
         for run in batches(lengths[order], PART):
@@ -84,8 +84,7 @@ class Lists:
         topic = self.panels.owner[self.with_rest]
         # The total less the named items, which may hold all but 1e-30 of it: hence exact limbs.
         rests = sum(
-            self.items.sum(limb)[topic] - (self._listed @ limb)
-            for limb in self.items.limbs(values)
+            self.items.sum(limb)[topic] - (self._listed @ limb) for limb in self.items.limbs(values)
         )
         return np.concatenate([values, rests])
 

@@ -30,7 +30,7 @@ def margins(lists: Lists, weight: Floats) -> Iterator[tuple[Ints, Floats]]:
     first_cell = np.empty_like(order)
     first_cell[order] = cells.starts
     column = np.arange(lists.n_items) - topics.spread(topics.starts)
-    row = topics.spread(first_cell) + column * topics.spread(topics.sizes)
+    row: Ints = topics.spread(first_cell) + column * topics.spread(topics.sizes)
     flat = _named_margins(lists, weight, row, column)
     # A top-k list also puts what it names over what it does not; among the named this cancels.
     named = np.bincount(lists.item, lists.rows.spread(weight * lists.last), lists.n_items)
@@ -69,7 +69,14 @@ def _runs(values: Ints) -> list[slice]:
     return [slice(start, stop) for start, stop in pairwise(bounds)]
 
 
-def wins(lists: Lists, weight: Floats) -> "csr_array[np.float64]":
+def transitions(lists: Lists, weight: Floats) -> "csr_array[np.float64]":
+    """For one topic, the chance of the classic walk's step from each item to each other."""
+    matrix = _wins(lists, weight)
+    matrix.data /= np.repeat(matrix.sum(axis=1), np.diff(matrix.indptr))
+    return matrix
+
+
+def _wins(lists: Lists, weight: Floats) -> "csr_array[np.float64]":
     """For one topic, the weight of the lists that put each item strictly above each other."""
     n_items = lists.n_items
     length = lists.rows.sizes + lists.left_out
@@ -79,7 +86,7 @@ def wins(lists: Lists, weight: Floats) -> "csr_array[np.float64]":
             f"the matrix could hold {edges:,.0f} edges, over the limit of {MAX_EDGES:,}; "
             "`combine` solves the same chain without forming it"
         )
-    total = csr_array((n_items, n_items))
+    total: csr_array[np.float64] = csr_array((n_items, n_items))
     for run in batches(pairs, int(max(edges / 4, 16 * PART))):
         rows = lists.rows.span(run)
         item, ends = _with_rests(lists, run), np.cumsum(length[run])
@@ -90,7 +97,7 @@ def wins(lists: Lists, weight: Floats) -> "csr_array[np.float64]":
         below = Segments(ends[owner] - first_below)
         target = item[below.spread(first_below - below.starts) + np.arange(below.sizes.sum())]
         edge = (below.spread(weight[run][owner]), (below.spread(item[at]), target))
-        total += coo_array(edge, total.shape).tocsr()
+        total = total + coo_array(edge, total.shape).tocsr()
     return total
 
 

@@ -17,7 +17,7 @@ ROUNDS, STEPS = 6, 25
 def find_stationary(walk: Walk, restart: float) -> Solution:
     """Krylov steps on all topics at once; a topic that mixes slowly then gets a factorisation."""
     found, settled = _iterate(walk, restart)
-    for topic in np.flatnonzero(~settled):
+    for topic in np.flatnonzero(~settled).tolist():
         from rankwalk.chain.elimination import approximate_inverse
 
         alone = walk.of_topic(topic)

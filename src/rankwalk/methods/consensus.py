@@ -1,11 +1,13 @@
 """The result of merging rankings."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 
 import polars as pl
 
 from rankwalk.topics import in_natural_order
+
+_TABLES = ("ranking", "experts", "topics")
 
 
 @dataclass(frozen=True)
@@ -15,17 +17,25 @@ class Consensus:
     ranking: pl.DataFrame
     experts: pl.DataFrame
     topics: pl.DataFrame
+    remarks: tuple[str, ...] = ()  # on how the input was read
 
     @classmethod
     def concat(cls, parts: Iterable["Consensus"]) -> "Consensus":
         """Join the results of different topics, in the topics' natural order."""
         parts = list(parts)
         tables = [
-            pl.concat([getattr(part, field.name) for part in parts], how="diagonal")
-            for field in fields(Consensus)
+            pl.concat([getattr(part, name) for part in parts], how="diagonal") for name in _TABLES
         ]
         order = pl.Enum(in_natural_order(tables[1]["topic"].unique()))
-        return cls(*(t.sort(pl.col("topic").cast(order), maintain_order=True) for t in tables))
+        ranking, experts, topics = (
+            table.sort(pl.col("topic").cast(order), maintain_order=True) for table in tables
+        )
+        return cls(ranking, experts, topics)
+
+    def of_topics(self, topics: Iterable[str]) -> "Consensus":
+        """The part that concerns some topics."""
+        chosen = pl.col("topic").is_in(list(topics))
+        return replace(self, **{name: getattr(self, name).filter(chosen) for name in _TABLES})
 
     @classmethod
     def without_ranking(cls, switched_off: pl.DataFrame) -> "Consensus":
@@ -33,9 +43,10 @@ class Consensus:
         experts = switched_off.select("topic", "expert", "items", "confidence", "count")
         ranking = {"topic": str, "item": str, "rank": int, "score": float, "experts": int}
         topics = {"topic": str, "items": int, "lists": int, "groups": int, "iterations": int}
+        unknown = pl.lit(None, pl.Float64)
         return cls(
             pl.DataFrame(schema=ranking),
-            experts.sort("expert").with_columns(weight=0.0, agreement=pl.lit(None, pl.Float64)),
+            experts.sort("expert").with_columns(weight=0.0, agreement=unknown, trust=unknown),
             pl.DataFrame(schema=topics | {"residual": float, "note": str}),
         )
 
@@ -44,7 +55,8 @@ class Consensus:
         """What a reader of the ranking should know, each statement once."""
         noted = self.topics.drop_nulls("note").group_by("note", maintain_order=True).agg("topic")
         several = self.topics.height > 1
-        return [f"{_name(topics)}: {note}" if several else note for note, topics in noted.rows()]
+        own = [f"{_name(topics)}: {note}" if several else note for note, topics in noted.rows()]
+        return [*self.remarks, *own]
 
 
 def _name(topics: list[str]) -> str:

@@ -8,6 +8,7 @@ from rankwalk.chain.arrays import Floats
 from rankwalk.chain.balance import Model, find_balance
 from rankwalk.chain.choices import BEST, WORST, End
 from rankwalk.chain.lists import Lists
+from rankwalk.chain.solution import Solution
 from rankwalk.chain.walks import Walk
 from rankwalk.errors import ConvergenceError
 from rankwalk.methods.scores import Scores
@@ -26,14 +27,25 @@ def plackett_luce(lists: Lists, weight: Floats, options: Options) -> Scores:
     return _fit(lists, weight, (BEST,), options.pull, None)
 
 
+def model_of(lists: Lists, weight: Floats, pull: float, ends: Sequence[End] = BOTH_ENDS) -> Model:
+    """The pull is divided by the lists' mean length.
+
+    Short lists overstate the gaps between items, and long ones link far levels of quality, which
+    a firm pull would fold together.
+    """
+    length = lists.panels.mean((lists.rows.sizes + lists.left_out) * 1.0, weight)
+    return Model(lists, weight, ends, lists.items.spread(pull / length))
+
+
 def _fit(
     lists: Lists, weight: Floats, ends: Sequence[End], pull: float, start: Floats | None
 ) -> Scores:
     topics = lists.items
     if pull == 0:
         _require_a_maximum(lists, weight)
-    model = Model(lists, weight, ends, pull)
-    found = find_balance(model, np.zeros(lists.n_items) if start is None else start)
+    model = model_of(lists, weight, pull, ends)
+    balance, passes = find_balance(model, np.zeros(lists.n_items) if start is None else start)
+    found = Solution(balance.strength, passes, balance.residual)
     worth = np.exp(found.values)
     worth /= topics.spread(topics.sum(worth))
     score = found.values - topics.spread(topics.mean(found.values)) * (pull == 0)

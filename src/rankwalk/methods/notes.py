@@ -29,7 +29,7 @@ def look_like_top_k(lists: Lists) -> Mask:
     sizes, panels = lists.rows.sizes, lists.panels
     partial = ~lists.last & (sizes < panels.spread(lists.items.sizes))
     place = np.arange(len(lists.item)) - lists.rows.spread(lists.rows.starts + (sizes - 1) / 2)
-    listings = np.bincount(lists.item)[lists.item] * 1.0
+    listings = np.bincount(lists.item)[lists.item].astype(float)
     listings -= lists.rows.spread(lists.rows.mean(listings))
     both, first, second = (
         panels.sum(lists.rows.sum(product) * partial)

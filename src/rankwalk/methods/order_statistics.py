@@ -63,7 +63,7 @@ def _places(part: Entries) -> Floats:
 def _log_beta_cdf(a: Floats, b: Floats, x: Floats) -> Floats:
     from scipy.special import betainc, betaln
 
-    chance: Floats = betainc(a, b, x)
+    chance = np.asarray(betainc(a, b, x), float)
     far = chance < 1e-290
     logs = np.log(np.where(far, 1.0, chance))
     # Thousands of voters put the chance below the smallest float; there its series is geometric.

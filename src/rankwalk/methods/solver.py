@@ -58,6 +58,7 @@ def _solve(rankings: Rankings, options: Options) -> Consensus:
         *rankings.experts.select("confidence", "count"),
         pl.Series("weight", weight),
         pl.Series("agreement", correlate(lists, standing), nan_to_null=True),
+        rankings.experts["trust"],
     )
     topics = _topics(rankings, scores, lists.items.max(group))
     return Consensus(pl.DataFrame(ranking), experts, topics)
@@ -82,7 +83,7 @@ def _numbered(topics: Segments, labels: Ints) -> Ints:
     """Number each topic's groups from 1, in the order of their best items."""
     first = np.full(labels.max() + 1, len(labels))
     np.minimum.at(first, labels, np.arange(len(labels)))
-    seen = np.cumsum(first[labels] == np.arange(len(labels)))
+    seen: Ints = np.cumsum(first[labels] == np.arange(len(labels)), dtype=np.intp)
     return seen[first[labels]] - topics.spread(seen[topics.starts]) + 1
 
 

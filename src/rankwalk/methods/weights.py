@@ -1,12 +1,89 @@
-"""Each list's weight."""
+"""Each list's weight: as given, or learned from agreement and the track record."""
 
-from rankwalk.chain.arrays import Floats
+from collections.abc import Callable
+
+import numpy as np
+
+from rankwalk.chain.arrays import Floats, Segments, ratio
+from rankwalk.chain.balance import find_balance
+from rankwalk.chain.lists import Lists
+from rankwalk.methods.agreement import Agreement, Judge
+from rankwalk.methods.copies import Copies
+from rankwalk.methods.luce import model_of
 from rankwalk.options import Options
 from rankwalk.rankings import Rankings
 
+ROUNDS = 3
+FLOOR = 0.02  # of the average weight: a faded list still orders the items that only it knows
+_ROUGH = 0.1  # the residual that is close enough to judge lists by
+
 
 def weigh(rankings: Rankings, options: Options) -> tuple[Floats, Floats | None]:
-    panels = rankings.lists.panels
+    """Weights that average 1 a person in each topic, and strengths to start `luce` from."""
+    lists = rankings.lists
     confidence = rankings.experts["confidence"].to_numpy()
     count = rankings.experts["count"].to_numpy() * 1.0
-    return count * confidence / panels.spread(panels.mean(confidence, count)), None
+    if not options.learns:
+        return _scaled(lists.panels, confidence, count), None
+    trust = np.maximum(rankings.experts["trust"].fill_null(1.0).to_numpy(), FLOOR)
+    doubt = 1 - 0.6 * rankings.experts["certainty"].fill_null(0.0).to_numpy()
+
+    def with_record(weight: Floats) -> Floats:
+        """The longer an expert's record, the less a list's confidence and agreement add."""
+        relative = weight / lists.panels.spread(lists.panels.mean(weight, count))
+        return _scaled(lists.panels, trust * relative**doubt, count)
+
+    return _learn(lists, confidence, count, with_record)
+
+
+def _learn(
+    lists: Lists, confidence: Floats, count: Floats, with_record: Callable[[Floats], Floats]
+) -> tuple[Floats, Floats]:
+    """Solve roughly, judge each list against the others, and weigh again."""
+    panels, strength = lists.panels, np.zeros(lists.n_items)
+    weight = with_record(confidence)
+    copies = Copies(lists)
+    # Two lists agree with each other equally, and three items agree by chance too often.
+    long_enough = lists.rows.sizes + lists.left_out > 3
+    learnable = panels.sum(copies.share * long_enough) > 2.5
+    if not learnable.any():
+        return weight, strength
+    judge = Judge(lists, copies)
+    for _ in range(ROUNDS):
+        balance = find_balance(model_of(lists, weight, Options.pull), strength, _ROUGH)[0]
+        strength, found = balance.strength, judge.agreement(balance)
+        del balance
+        judged = panels.sum(copies.share * (found.precision > 0))
+        precision = found.precision * panels.spread(learnable & (judged > 2.5))
+        merit = _merit(panels, Agreement(found.z, precision), copies.share)
+        merit = _without_echo(panels, merit, copies, copies.total(count))
+        # What a list has shown takes the place of up to two thirds of what it claims.
+        shown = precision / (precision + 7) * panels.spread(judged / (judged + 2))
+        weight = with_record(merit * confidence ** (1 - shown * 2 / 3))
+    return weight, strength * lists.items.spread(learnable)
+
+
+def _merit(panels: Segments, found: Agreement, share: Floats) -> Floats:
+    """Shrink agreement toward the panel's (DerSimonian and Laird 1986) and make it a weight."""
+    evidence = found.precision * share
+    total, judged = panels.sum(evidence), panels.sum(share * (evidence > 0))
+    usual = panels.spread(panels.mean(found.z, evidence))
+    excess = panels.sum(evidence * (found.z - usual) ** 2) - (judged - 1)
+    variety = panels.spread(np.maximum(ratio(excess, total - ratio(total, judged)), 0))
+    doubt = variety / (1 + variety * found.precision)
+    z = usual + doubt * found.precision * (found.z - usual)
+    # A smooth max(z, 0): where nobody clearly agrees, chance must not pick favourites.
+    z = (z + np.sqrt(z**2 + doubt + panels.spread(1 / (total + 1)))) / 2
+    merit = np.sinh(z) ** 1.5  # sinh z is the ratio of signal to noise
+    return np.maximum(ratio(merit, panels.spread(panels.mean(merit, share))), FLOOR)
+
+
+def _without_echo(panels: Segments, merit: Floats, copies: Copies, people: Floats) -> Floats:
+    """Copies count as the one list does, or as so many average lists, whichever is more."""
+    distinct = panels.spread(panels.sum(copies.share))
+    others = ratio(panels.spread(panels.sum(merit * copies.share)) - merit, distinct - 1)
+    return np.maximum(merit / people, np.where(distinct > 1.5, np.minimum(merit, others), 0))
+
+
+def _scaled(panels: Segments, weight: Floats, count: Floats) -> Floats:
+    return count * weight / panels.spread(panels.mean(weight, count))
