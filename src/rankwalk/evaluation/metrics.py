@@ -69,5 +69,7 @@ def _inversions(topics: Segments, values: Ints) -> Floats:
         prefix = topics.owner * (values.max() + 1) + (values >> (bit + 1))
         order = np.argsort(prefix, kind="stable")
         high = ((values[order] >> bit) & 1) * 1.0
-        count += topics.sum(Segments.opened_by(changes(prefix[order])).running_sum(high) * (1 - high))
+        count += topics.sum(
+            Segments.opened_by(changes(prefix[order])).running_sum(high) * (1 - high)
+        )
     return count

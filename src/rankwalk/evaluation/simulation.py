@@ -58,14 +58,14 @@ def simulate_panel(
             lists.append(known[np.argsort(-seen[known])])
 
     names = _names("expert", np.arange(experts))
-    topic, expert = np.divmod(np.repeat(np.arange(len(lists)), list(map(len, lists))), experts)
+    topic, author = np.divmod(np.repeat(np.arange(len(lists)), list(map(len, lists))), experts)
     table = pl.DataFrame(
         {
             "topic": _names("topic", topic),
-            "expert": names.gather(expert),
+            "expert": names.gather(author),
             "item": _names("item", np.concatenate(lists)),
             "rank": np.concatenate([np.arange(1.0, len(ranked) + 1) for ranked in lists]),
-            "confidence": confidence[expert],
+            "confidence": confidence[author],
         }
     ).with_columns(
         count=pl.lit(1, pl.Int64), unlisted=pl.lit("last" if coverage == "top" else "ignore")

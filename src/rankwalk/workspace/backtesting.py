@@ -7,5 +7,4 @@ from rankwalk.writers import write_table
 def add_backtest(run: Run) -> None:
     from rankwalk.evaluation.backtest import compare_methods
 
-    lists = run.lists.drop("trust", strict=False)
-    write_table(compare_methods(lists, run.truth, run.options).summary, run.folder / BACKTEST)
+    write_table(compare_methods(run.lists, run.truth, run.options).summary, run.folder / BACKTEST)

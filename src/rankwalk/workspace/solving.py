@@ -53,16 +53,17 @@ def solve_batch(batch: Path) -> Path:
 def gather(draft: Draft, solved: list[Path]) -> tuple[Consensus, pl.Series]:
     """The whole consensus, with each topic's fingerprint, and the topics that were solved anew."""
     fingerprints = pl.read_parquet(draft.fingerprints_file, glob=False)
-    parts = [Consensus(*map(Run(folder).table, TABLES)) for folder in solved]
+    parts = [
+        Consensus(run.table("consensus"), run.table("experts"), run.table("topics"))
+        for run in map(Run, solved)
+    ]
     fresh = fingerprints["topic"].clear()
     for part in parts:
         fresh = pl.concat([fresh, part.topics["topic"]])
     if base := draft.base:
         same = base.table("topics").join(fingerprints, ["topic", "fingerprint"], how="semi")
         if not same.is_empty():
-            is_same = pl.col("topic").is_in(same["topic"].implode())
-            tables = (getattr(base.consensus, part).filter(is_same) for part in TABLES.values())
-            parts.append(Consensus(*tables))
+            parts.append(base.consensus.of_topics(same["topic"]))
     consensus = Consensus.concat(parts)
     topics = consensus.topics.join(fingerprints, "topic", how="left", maintain_order="left")
     return replace(consensus, topics=topics), fresh

@@ -1,0 +1,119 @@
+"""How sure each rank is.
+
+Each item's strength gets a normal error, from how far its lists stray from what the other lists
+expect. Ranking many draws of the strengths then gives each item's range of ranks.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from rankwalk.chain.arrays import Floats, Ints, Segments, batches, changes
+from rankwalk.chain.balance import Balance, find_balance
+from rankwalk.chain.cores import on_cores
+from rankwalk.chain.groups import compared_groups
+from rankwalk.chain.lists import PART, Lists
+from rankwalk.evaluation.uncertainty import own_variance, shared_errors
+from rankwalk.methods import Consensus
+from rankwalk.methods.luce import model_of
+from rankwalk.options import Options
+from rankwalk.rankings import Rankings
+
+LEVEL = 0.9
+COLUMNS = ("rank_low", "rank_high", "top_chance")
+
+
+def with_intervals(rankings: Rankings, consensus: Consensus, top: int) -> Consensus:
+    """Add a 90% interval for the true rank, and the chance of being in the top; null for one list.
+
+    The true rank does not depend on the method, so every method gets `luce`'s intervals at its
+    own weights, stretched where needed to hold its own rank.
+    """
+    lists, key = rankings.lists, ["topic", "expert"]
+    weight = rankings.experts.join(consensus.experts, key, maintain_order="left")["weight"]
+    count = rankings.experts["count"].to_numpy() * 1.0
+
+    def of_topics(run: slice) -> Floats:
+        panel = lists.panels.span(run)
+        return _intervals(lists.of_topics(run), weight[panel].to_numpy(), count[panel], top)
+
+    found = np.concatenate(on_cores(of_topics, batches(lists.panels.sum(lists.rows.sizes), PART)))
+    found[lists.items.spread(lists.panels.sum(count) < 2)] = np.nan
+    table = pl.DataFrame(found, COLUMNS, orient="row").fill_nan(None)
+    table = table.with_columns(topic=rankings.topics.gather(lists.items.owner), item=rankings.items)
+    rank, low, high = pl.col("rank"), pl.col("rank_low"), pl.col("rank_high")
+    ranking = consensus.ranking.join(table, ["topic", "item"], maintain_order="left").with_columns(
+        low.cast(pl.Int64).clip(upper_bound=rank), high.cast(pl.Int64).clip(lower_bound=rank)
+    )
+    return replace(consensus, ranking=ranking)
+
+
+def _intervals(lists: Lists, weight: Floats, count: Floats, top: int) -> Floats:
+    topics = lists.items
+    model = model_of(lists, weight, Options.pull)
+    balance: Balance = find_balance(model, np.zeros(lists.n_items), 1e-9)[0]
+    variance, noise = own_variance(balance, count)
+    strength = balance.strength - topics.spread(topics.mean(balance.strength))
+    shared = shared_errors(balance, noise)
+    # A thinly covered item is probably nearer the middle than its few lists put it.
+    steady = 1 / (variance + topics.spread(topics.mean(variance)))
+    seen = topics.mean(strength**2, steady)
+    spread = topics.spread(np.maximum(seen - topics.mean(variance, steady), seen / 4) + 0.05)
+    trusted = spread / (spread + variance)
+    centre, deviation = trusted * strength, np.sqrt(trusted * variance)
+    labels = compared_groups(lists)
+    # Nothing tells how groups that were never compared lie to each other.
+    apart = 2 * np.sqrt(spread) * topics.spread(topics.max(labels) > -topics.max(-labels))
+
+    keys = np.round([deviation, centre], 6)
+    order = np.lexsort((*keys, topics.owner))
+    found = np.empty((lists.n_items, len(COLUMNS)))
+    for size in np.unique(topics.sizes):
+        alike = np.flatnonzero(topics.sizes == size)
+        draws = _Draws(size, len(shared.T))
+        for run in batches(np.full(len(alike), size * draws.count), 16 * PART):
+            item = order[topics.elements(alike[run])].reshape(-1, size)
+            errors = (
+                trusted[item, None] * shared[item],
+                deviation[item],
+                apart[item],
+                labels[item],
+            )
+            found[item] = draws.summary(centre[item], *errors, top)
+    return _alike_for_twins(found, order, np.vstack([keys, topics.owner]))
+
+
+class _Draws:
+    """The same seeded draws for every topic of one size, so that a batch changes nothing."""
+
+    def __init__(self, size: int, directions: int) -> None:
+        self.count = int(np.clip(2_000_000 // size, 100, 500))
+        rng = np.random.default_rng(0)
+        self._own = rng.standard_normal((self.count, size), np.float32)
+        self._mix = rng.standard_normal((self.count, directions), np.float32)
+
+    def summary(
+        self, centre: Floats, shared: Floats, own: Floats, apart: Floats, labels: Ints, top: int
+    ) -> Floats:
+        """For a stack of topics, each item's lowest and highest likely rank and its top chance."""
+        size = centre.shape[1]
+        values = self._mix @ shared.astype(np.float32).transpose(0, 2, 1)
+        values += self._own * own[:, None].astype(np.float32) + centre[:, None].astype(np.float32)
+        for topic in np.flatnonzero(apart[:, 0]):
+            _, first, group = np.unique(labels[topic], return_index=True, return_inverse=True)
+            values[topic] += apart[topic] * np.roll(self._own, 1, axis=0)[:, first[group]]
+        ranks = np.empty(values.shape, np.int32)
+        np.put_along_axis(ranks, np.argsort(values), np.arange(size, 0, -1, dtype=np.int32), axis=2)
+        ranks = np.sort(np.ascontiguousarray(ranks.transpose(0, 2, 1)))
+        tail = round(self.count * (1 - LEVEL) / 2)
+        return np.stack([ranks[..., tail], ranks[..., -1 - tail], (ranks <= top).mean(axis=2)], 2)
+
+
+def _alike_for_twins(found: Floats, order: Ints, keys: Floats) -> Floats:
+    """Items that the evidence cannot tell apart get one answer, whatever their draws were."""
+    twins = Segments.opened_by(np.logical_or.reduce([changes(key[order]) for key in keys]))
+    low, high, chance = (twins.mean(column) for column in found[order].T)
+    pooled = np.column_stack([np.floor(low), np.ceil(high), chance.round(3)])
+    found[order] = pooled[twins.owner]
+    return found

@@ -1,0 +1,39 @@
+"""Solve one topic again with one list at a time taken out, or put back as it was."""
+
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from rankwalk.methods import solve
+from rankwalk.options import Options
+from rankwalk.rankings import Rankings
+
+MAX_ROWS = 4_000_000  # over all the variants of a topic
+_AT_ONCE = 500_000
+
+
+def affordable(rows: pl.DataFrame) -> int:
+    """How many variants of this topic to try."""
+    return min(max(MAX_ROWS // rows.height, 3), 1000)
+
+
+def ranks_without(
+    rows: pl.DataFrame,
+    experts: Sequence[str],
+    options: Options,
+    instead: pl.DataFrame | None = None,
+) -> pl.DataFrame:
+    """Each `expert`, `item` and `rank` with that expert's list gone, or taken from `instead`."""
+
+    def batches() -> Iterator[pl.DataFrame]:
+        step = _AT_ONCE // rows.height + 1
+        for start in range(0, max(len(experts), 1), step):
+            chosen = pl.DataFrame({"topic": experts[start : start + step]}, {"topic": pl.String})
+            variants = chosen.join(rows.drop("topic"), how="cross")
+            variants = variants.filter(pl.col("topic") != pl.col("expert"))
+            if instead is not None:
+                own = instead.with_columns(topic="expert").join(chosen, "topic")
+                variants = pl.concat([variants, own], how="diagonal")
+            yield solve(Rankings.from_table(variants), options).ranking
+
+    return pl.concat(ranking.select("item", "rank", expert="topic") for ranking in batches())

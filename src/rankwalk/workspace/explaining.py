@@ -1,0 +1,69 @@
+"""Explain an item of a workspace's latest consensus."""
+
+from pathlib import Path
+
+import polars as pl
+
+from rankwalk.errors import InputError
+from rankwalk.evaluation.explanation import Explanation, causes, neighbours, placings
+from rankwalk.evaluation.intervals import with_intervals
+from rankwalk.rankings import Rankings
+from rankwalk.workspace.paths import Workspace
+from rankwalk.workspace.runs import Run, published_run
+
+
+def explain(workspace: str | Path, item: str, topic: str | None = None) -> Explanation:
+    """Why an item has its rank. Without a topic, that is the last one that ranks the item."""
+    run = published_run(Workspace.at(workspace))
+    topic, item = _find(run.consensus.ranking, item, topic)
+    rows, consensus = run.lists.filter(topic=topic), run.consensus.of_topics([topic])
+    consensus = with_intervals(Rankings.from_table(rows), consensus, run.options.top)
+    standing = consensus.ranking.row(by_predicate=pl.col("item") == item, named=True)
+    earlier = run.previous or run
+    was = earlier.consensus.ranking.filter(topic=topic, item=item)["rank"]
+    before = earlier.lists.filter(topic=topic)
+    return Explanation(
+        topic,
+        item,
+        standing,
+        was[0] if len(was) and run.previous else None,
+        placings(rows, consensus, item),
+        neighbours(rows, consensus, item),
+        causes(rows, before if before.height else rows, item, standing["rank"], run.options),
+        consensus.notes + _other_causes(run, earlier, topic),
+    )
+
+
+def _find(ranking: pl.DataFrame, item: str, topic: str | None) -> tuple[str, str]:
+    if topic is not None:
+        if topic not in ranking["topic"]:
+            last = ", ".join(ranking["topic"].unique(maintain_order=True).tail(5))
+            raise InputError(f"there is no topic {topic!r}; the last are {last}")
+        ranking = ranking.filter(topic=topic)
+    loosely = pl.col("item").str.to_lowercase() == item.strip().lower()
+    for found in (ranking.filter(item=item), ranking.filter(loosely)):
+        if found.height:
+            return found["topic"][-1], found["item"][-1]
+    from rapidfuzz import process, utils
+
+    names = ranking["item"].unique().sort().to_list()
+    close = process.extract(item, names, processor=utils.default_process, limit=3, score_cutoff=70)
+    hint = f"; did you mean {' or '.join(repr(name) for name, *_ in close)}?" if close else ""
+    raise InputError(f"no list ranks {item!r}{f' in {topic}' if topic else ''}{hint}")
+
+
+def _other_causes(run: Run, earlier: Run, topic: str) -> list[str]:
+    then, now = (each.consensus.experts.filter(topic=topic) for each in (earlier, run))
+    both = then.join(now, "expert")
+    happened = {
+        "the topic is new in this run": then.is_empty() or earlier is run,
+        "the settings changed since the last run": earlier.record.settings != run.record.settings,
+        "the track record changed since the last run, and the weights with it": (
+            _outcomes(earlier) != _outcomes(run) and not both["trust"].equals(both["trust_right"])
+        ),
+    }
+    return [note for note, holds in happened.items() if holds]
+
+
+def _outcomes(run: Run) -> set[str]:
+    return {digest for file, digest in run.record.inputs.items() if file.startswith("truth/")}
