@@ -6,12 +6,26 @@ from typing import TYPE_CHECKING, Any
 from rankwalk.errors import ConvergenceError, InputError, RankwalkError, TooLargeError
 
 if TYPE_CHECKING:
+    from rankwalk.api import backtest as backtest
     from rankwalk.api import combine as combine
+    from rankwalk.api import influence as influence
+    from rankwalk.api import similarity as similarity
+    from rankwalk.api import transition_matrix as transition_matrix
+    from rankwalk.evaluation.simulation import simulate_panel as simulate_panel
+    from rankwalk.methods import Consensus as Consensus
     from rankwalk.tables import RankTable as RankTable
+    from rankwalk.workspace.explaining import explain as explain
 
 # Imported on first use, so that each command loads only the libraries that it needs.
 _HOMES = {
+    "backtest": "api",
     "combine": "api",
+    "Consensus": "methods",
+    "explain": "workspace.explaining",
+    "influence": "api",
+    "similarity": "api",
+    "simulate_panel": "evaluation.simulation",
+    "transition_matrix": "api",
     "RankTable": "tables",
 }
 __all__ = ["ConvergenceError", "InputError", "RankwalkError", "TooLargeError"]
