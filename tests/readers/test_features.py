@@ -7,6 +7,7 @@ from readers.lists import workbook
 
 from rankwalk.errors import InputError
 from rankwalk.readers import features, scan_features
+from rankwalk.readers.formats import files
 
 CLEAN = pl.DataFrame(
     {"code": ["0700", "12"], "land": ["NA", "DE"], "size": [1234.5, None], "n": [7, -3]}
@@ -67,8 +68,8 @@ def test_refused(save, text, words):
 def test_a_scan_gives_what_reading_whole_does(save, monkeypatch, last, streams):
     path = save("name,n,size\n" + "a,1,2.5\n" * 300 + last + "\n")
     whole = scan_features(path).collect()
-    monkeypatch.setattr(features, "STREAMED", 0)
-    monkeypatch.setattr(features, "HEAD_BYTES", 100)
+    monkeypatch.setattr(features, "HUGE", 0)
+    monkeypatch.setattr(files, "TOP_BYTES", 100)
     scan = scan_features(path)
     assert ("Csv SCAN" in scan.explain()) == streams
     assert_frame_equal(scan.collect(), whole)

@@ -113,7 +113,7 @@ def test_limits(read, monkeypatch):
     with pytest.raises(InputError):
         read(ods(ods_row("x" * 1000, repeated=1_000_000)), "a.ods")
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 1000)
-    with pytest.raises(InputError, match="unpacked, over the limit"):
+    with pytest.raises(InputError, match="limit of 1,000 bytes when unpacked"):
         read(workbook(S=AB), "a.xlsx")
     for name in "ROWS", "FILE_BYTES":
         monkeypatch.setattr(limits, name, 2)

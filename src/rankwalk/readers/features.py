@@ -9,19 +9,16 @@ import polars as pl
 from rankwalk.errors import InputError
 from rankwalk.readers.findings import Findings, quoted, some
 from rankwalk.readers.folders import as_unicode
-from rankwalk.readers.formats.delimited import HEAD_BYTES
-from rankwalk.readers.formats.files import open_file
+from rankwalk.readers.formats.files import HUGE, first_page, open_path
 from rankwalk.readers.grid import Column, Grid, Page
 from rankwalk.readers.header import find_grid
 from rankwalk.readers.margins import TOTAL, without_margins
 from rankwalk.readers.numbers import doubtful_points, to_numbers
 from rankwalk.readers.settings import AUTOMATIC
-from rankwalk.readers.sources import load
 from rankwalk.readers.spelling import distinct, tidied
 from rankwalk.readers.tables import data_sheets
 from rankwalk.readers.typed import AmbiguousError, is_number, parse_number
 
-STREAMED = 1 << 22  # bytes from which a plain file is not held in memory
 _CODE = r"^\s*0\d"
 _MISSING = ["", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "-"]
 
@@ -31,18 +28,16 @@ def scan_features(path: Path) -> pl.LazyFrame:
     if path.suffix.lower() == ".parquet":
         return pl.scan_parquet(path, glob=False)
     try:
-        if path.is_file() and path.stat().st_size >= STREAMED:
-            with suppress(InputError, pl.exceptions.PolarsError):
-                if (rows := _streamed(path)) is not None:
-                    return rows
-        return _typed_frame(_grid(path, load(path))).lazy()
+        with suppress(InputError, pl.exceptions.PolarsError):
+            if path.is_file() and (rows := _streamed(path)) is not None:
+                return rows
+        return _typed_frame(_grid(open_path(path, AUTOMATIC, Findings()))).lazy()
     except InputError as error:
         raise InputError(error.cause, as_unicode(str(path)), error.place) from None
 
 
-def _grid(path: Path, content: bytes) -> Grid:
+def _grid(opened: list[Page] | Grid) -> Grid:
     found = Findings()
-    opened = open_file(path, content, AUTOMATIC, found)
     if isinstance(opened, Grid):
         return opened
     page, *others = data_sheets(opened, found)
@@ -102,9 +97,9 @@ def _typed(column: Column, grid: Grid) -> pl.Series:
 
 def _streamed(path: Path) -> pl.LazyFrame | None:
     """A scan that gives what reading the file whole would, if one pass shows it to be plain."""
-    with path.open("rb") as file:
-        head = file.read(HEAD_BYTES).rpartition(b"\n")[0]
-    grid = _grid(path, head)
+    if path.stat().st_size < HUGE or not (top := first_page(path, Findings())):
+        return None
+    grid = _grid([top])
     schema, separator = _typed_frame(grid).schema, grid.separator or ","
     text = pl.scan_csv(path, separator=separator, infer_schema=False, null_values="", glob=False)
     if not len(grid) or grid.number(0) != 2 or text.collect_schema().names() != schema.names():

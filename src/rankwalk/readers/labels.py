@@ -1,27 +1,46 @@
 """Read the entries' items, experts and topics as text."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from rankwalk.readers.findings import counted, quoted, some
-from rankwalk.readers.spelling import as_text, distinct, folded, tidied, untidy
+from rankwalk.readers.spelling import (
+    BLANK,
+    MAYBE_UNTIDY,
+    as_text,
+    distinct,
+    folded,
+    matches,
+    tidied,
+    tidy,
+)
 from rankwalk.readers.values import AS_TEXT, DATE_CELL, DATE_TEXT, Values
 
 _SHEET_ERROR = r"^#(ERROR!|REF!|NAME\?|VALUE!|DIV/0!|NUM!|NULL!|SPILL!)$"
-_DAMAGED = re.compile(f"{DATE_CELL}|{DATE_TEXT}|{_SHEET_ERROR}")
+_DAMAGED = f"{DATE_CELL}|{DATE_TEXT}|{_SHEET_ERROR}"
 
 
-def read_items(values: Values) -> tuple[pl.Series, pl.Series]:
+class Items(NamedTuple):
+    """A column of items, its distinct names, and those of them that need a closer look."""
+
+    cells: pl.Series
+    names: pl.Series
+    odd: list[str]
+
+    @classmethod
+    def survey(cls, cells: pl.Series, by_hand: bool) -> "Items":
+        names = distinct(cells)
+        return cls(cells, names, matches(names, f"{MAYBE_UNTIDY}|{_DAMAGED}" if by_hand else BLANK))
+
+
+def read_items(values: Values, surveyed: Items) -> tuple[pl.Series, pl.Series]:
     """The items, null where blank, and the distinct ones among them."""
-    items = as_text(values.entries.cells["item"])
-    names, by_hand = distinct(items), values.entries.grid.by_hand
-    if by_hand:
-        _refuse_damaged(values, items, names)
-        changes = untidy(names)
-    else:
-        changes = dict.fromkeys(names.filter(names.str.strip_chars() == "").to_list(), "")
+    items, names, odd = surveyed
+    _refuse_damaged(values, surveyed)
+    changes = {name: neat for name in odd if (neat := tidy(name)) != name or not name}
     if not changes:
         return items, names
     # Spellings that would fall together stay for `unify_names`, which sees what each list holds.
@@ -38,13 +57,10 @@ def read_items(values: Values) -> tuple[pl.Series, pl.Series]:
     return items.replace(kept), names.replace(kept).drop_nulls()
 
 
-def _refuse_damaged(values: Values, items: pl.Series, names: pl.Series) -> None:
+def _refuse_damaged(values: Values, surveyed: Items) -> None:
     """Spreadsheets turn names such as MARCH1 or 1-2 into dates."""
-    if len(names) > 1000:
-        names_to_test = names.filter(names.str.contains(_DAMAGED.pattern))
-    else:
-        names_to_test = names
-    damaged = list(filter(_DAMAGED.match, names_to_test.to_list()))
+    items, names, odd = surveyed
+    damaged = list(filter(re.compile(_DAMAGED).match, odd))
     errors = [name for name in damaged if name.startswith("#")]
     dates = [name for name in damaged if not name.startswith("#")]
     if values.entries.grid.sheet:
@@ -64,8 +80,8 @@ def read_owners(values: Values, role: str) -> pl.Series:
     grid, owners = values.entries.grid, as_text(values.entries.cells[role])
     names = distinct(_run_starts(owners))
     if not grid.by_hand:
-        blank = names.filter(names.str.strip_chars() == "")
-        return owners.replace(blank, None) if len(blank) else owners
+        blank = matches(names, BLANK)
+        return owners.replace(blank, None) if blank else owners
     owners = tidied(owners, names, grid.sheet is not None)
     if len(names) > 1 and not values.options.exact and folded(names).n_unique() < len(names):
         owners = _one_spelling(values, role, owners)
@@ -83,7 +99,7 @@ def read_owners(values: Values, role: str) -> pl.Series:
 
 def _run_starts(names: pl.Series) -> pl.Series:
     """The rows of a list mostly lie together, so most names repeat the one above."""
-    return names if len(names) < 1000 else names.filter(names.ne_missing(names.shift()))
+    return names if len(names) < 1000 else names.rle().struct.field("value")
 
 
 def _one_spelling(values: Values, role: str, owners: pl.Series) -> pl.Series:

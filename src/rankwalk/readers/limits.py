@@ -13,7 +13,7 @@ SHEET_CELLS = 30_000_000
 
 def require_within(found: int, limit: int, what: str) -> None:
     if found > limit:
-        raise InputError(f"this has {found:,} {what}, over the limit of {limit:,}; split it")
+        raise InputError(f"this is over the limit of {limit:,} {what}; split it")
 
 
 def require_size(rows: int, columns: int) -> None:

@@ -1,16 +1,18 @@
 """Check entries and make the long table of them, which the methods then trust."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from rankwalk.chain.cores import on_cores
 from rankwalk.errors import InputError
 from rankwalk.readers.findings import FAULTS_KEPT, Reading, counted, quoted, some
 from rankwalk.readers.grid import Indices
-from rankwalk.readers.labels import read_items, read_owners
-from rankwalk.readers.spelling import distinct
+from rankwalk.readers.labels import Items, read_items, read_owners
+from rankwalk.readers.spelling import as_text, distinct
 from rankwalk.readers.values import Values
 
 SCHEMA = pl.Schema(
@@ -24,7 +26,7 @@ SCHEMA = pl.Schema(
         "unlisted": pl.String,
     }
 )
-Hashes = NDArray[np.uint64]
+_LARGE = 500_000
 _OWNERS = ["topic", "expert"]
 
 
@@ -33,41 +35,37 @@ def long_table(values: Values, topic: str, expert: str) -> Reading:
     return _Lists(values).finish(topic, expert)
 
 
-def list_hashes(frame: pl.DataFrame) -> Hashes:
-    """A number for each row's list."""
-    owners = [frame[role] for role in ("topic", "expert") if role in frame.columns]
-    return (
-        pl.DataFrame(owners).hash_rows().to_numpy() if owners else np.zeros(len(frame), np.uint64)
-    )
-
-
-def may_repeat(lists: Hashes, items: pl.Series) -> bool:
-    """Whether a list may hold an item twice. Never wrongly False."""
-    pairs = items.hash(1).to_numpy() + lists
-    pairs.sort()
-    return bool((pairs[1:] == pairs[:-1]).any())
-
-
 class _Lists:
     """The entries as a frame, from which those that rank nothing are taken out."""
 
     def __init__(self, values: Values) -> None:
         self.values, self.found, cells = values, values.found, values.entries.cells
-        items, self.names = read_items(values)
         self.owners = [role for role in _OWNERS if role in cells]
-        columns = {role: read_owners(values, role) for role in self.owners}
-        readers = {
+        self.kept: Indices | None = None
+        items = as_text(cells["item"])
+        survey = partial(Items.survey, items, values.entries.grid.by_hand)
+        jobs: list[Callable[[], Any]] = [survey, partial(self._read_all_but, items)]
+        surveyed, _ = on_cores(lambda job: job(), jobs, worthwhile=len(items) > _LARGE)
+        items, self.names = read_items(values, surveyed)
+        self.frame = pl.DataFrame([*self.frame, items.alias("item")])
+
+    def _read_all_but(self, items: pl.Series) -> None:
+        values = self.values
+        readers = {role: partial(read_owners, values, role) for role in self.owners} | {
             "rank": values.ranks,
             "confidence": values.confidences,
             "count": values.counts,
             "unlisted": values.unlisted,
         }
-        columns |= {role: read() for role, read in readers.items() if role in cells}
-        self.frame = pl.DataFrame(
-            [each.alias(role) for role, each in (columns | {"item": items}).items()]
-        )
-        self.kept: Indices | None = None
-        self.lists = list_hashes(self.frame)
+        present = [role for role in readers if role in values.entries.cells]
+        self.frame = pl.DataFrame([readers[role]().alias(role) for role in present])
+        self.lists = np.zeros(len(items), np.uint64)
+        if self.owners:
+            self.lists = self.frame[self.owners].hash_rows().to_numpy()
+        # Tidying never makes two names one, so the raw names tell whether any is repeated.
+        pairs = items.hash(1).to_numpy() + self.lists
+        pairs.sort()
+        self.may_repeat = bool((pairs[1:] == pairs[:-1]).any())
 
     def finish(self, topic: str, expert: str) -> Reading:
         defaults = {"topic": topic, "expert": expert, "confidence": 1.0, "count": 1}
@@ -79,7 +77,7 @@ class _Lists:
         self._drop_blanks()
         if "rank" not in present:
             self._rank_by_order()
-        if may_repeat(self.lists, self.frame["item"]):
+        if self.may_repeat:
             self._repeats()
         if self.frame.is_empty() and not self.found.faults:
             raise InputError("no item has a rank" if len(self.names) else "there are no items")

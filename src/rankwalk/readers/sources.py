@@ -9,10 +9,9 @@ from typing import Any
 import polars as pl
 
 from rankwalk.errors import InputError
-from rankwalk.readers import limits
 from rankwalk.readers.findings import Findings, Reading, quoted
 from rankwalk.readers.folders import as_paths, as_unicode, expand
-from rankwalk.readers.formats.files import open_file
+from rankwalk.readers.formats.files import open_file, open_path
 from rankwalk.readers.formats.frames import frame_grid, is_frame
 from rankwalk.readers.formats.nested import nested_grid
 from rankwalk.readers.grid import Grid, Page
@@ -54,7 +53,9 @@ def read_file(
         if not is_truth and path.stem.lower() == "truth":
             cure = "give it with --truth, and name the rankings' own file or folder"
             raise InputError(f"by its name this is a truth and no expert's ranking; {cure}")
-        return open_file(path, load(path, content), options, reader.found, is_truth)
+        if content is None:
+            return open_path(path, options, reader.found, is_truth)
+        return open_file(path, content, options, reader.found, is_truth)
 
     return _read(reader, opened, name or as_unicode(str(path)))
 
@@ -117,15 +118,6 @@ def join_files(readings: Mapping[str, Reading], exact: bool) -> Reading:
             cure = "remove one, or tell them apart by name, subfolder, --expert or --topic"
             raise InputError(f"{cause}; {cure}", f"{first} and {second}")
     return Reading(table, notes)
-
-
-def load(path: Path, content: bytes | None = None) -> bytes:
-    try:
-        size = path.stat().st_size if content is None else len(content)
-        limits.require_within(size, limits.FILE_BYTES, "bytes")
-        return path.read_bytes() if content is None else content
-    except OSError as error:
-        raise InputError(f"this cannot be read: {error.strerror}") from None
 
 
 def _read(

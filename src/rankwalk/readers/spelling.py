@@ -9,9 +9,10 @@ from rankwalk.errors import InputError
 
 _INVISIBLE = "\x00\u00ad\u200b\u200e\u200f\u2060\ufeff"
 _UNTIDY = re.compile(rf"[{_INVISIBLE}]|\A\s*'(?=\s*[=+\-@])|\x1b\[[\d;]*m")
-_MAYBE_UNTIDY = r"^[ '=]| $|[^ -~]"
+BLANK = r"^\s*$"
+MAYBE_UNTIDY = r"^[ '=]| $|[^ -~]"
 _MIDNIGHT = " 00:00:00"
-_FEW = 300  # up to here Python is quicker than building a regular expression for polars
+_FEW = 1000  # up to here Python is quicker than building a regular expression for polars
 
 
 def as_text(cells: pl.Series) -> pl.Series:
@@ -26,9 +27,18 @@ def as_text(cells: pl.Series) -> pl.Series:
         raise InputError(f"column {cells.name!r} holds {cells.dtype}, which is no text") from None
 
 
-def distinct(names: pl.Series, hashes: pl.Series | None = None) -> pl.Series:
+def distinct(names: pl.Series) -> pl.Series:
     """Telling hashes apart is much quicker than telling text apart."""
-    return names.gather((names.hash() if hashes is None else hashes).arg_unique()).drop_nulls()
+    found = (
+        names.unique(maintain_order=True) if len(names) < _FEW else names[names.hash().arg_unique()]
+    )
+    return found.drop_nulls() if found.null_count() else found
+
+
+def matches(names: pl.Series, pattern: str) -> list[str]:
+    if len(names) < _FEW:
+        return list(filter(re.compile(pattern).search, names.to_list()))
+    return names.filter(names.str.contains(pattern)).to_list()
 
 
 def tidy(name: str) -> str:
@@ -39,10 +49,7 @@ def tidy(name: str) -> str:
 
 def untidy(names: pl.Series) -> dict[str, str]:
     """Those of the distinct names that `tidy` changes, with what it makes of them."""
-    if len(names) > _FEW:
-        names = names.filter(names.str.contains(_MAYBE_UNTIDY))
-    suspects = filter(re.compile(_MAYBE_UNTIDY).search, names.to_list())
-    return {name: neat for name in suspects if (neat := tidy(name)) != name}
+    return {name: neat for name in matches(names, MAYBE_UNTIDY) if (neat := tidy(name)) != name}
 
 
 def tidied(cells: pl.Series, names: pl.Series, is_sheet: bool) -> pl.Series:

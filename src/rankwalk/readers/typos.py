@@ -20,7 +20,11 @@ def likely_typos(table: pl.DataFrame, names: pl.Series) -> list[str]:
     if not 0 < len(rare) <= _RARE or not 0 < len(rare) * len(common) <= _PAIRS:
         return []
     # Codes that differ only in their digits, and very short ones, are different things.
-    lone = sorted(row for row in table[rare].select("item", "expert").rows() if len(row[0]) > 3)
+    lone = sorted(
+        row
+        for row in zip(table["item"][rare], table["expert"][rare], strict=True)
+        if len(row[0]) > 3
+    )
     if not lone:
         return []
     from rapidfuzz.distance import OSA

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 
 import polars as pl
 
@@ -20,8 +21,8 @@ from rankwalk.readers.layouts.lines import is_enumerated
 from rankwalk.readers.typed import is_number
 
 LARGE = 100_000  # bytes from which polars is the faster parser
-HEAD_BYTES = 1 << 18
-_SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
+_HEAD_BYTES = 1 << 18
+SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 _DECLARED = re.compile(rb'"?sep=([\t;|,])"?[\t;|,]*(?=\n)', re.IGNORECASE)
 _DECORATION = re.compile(rb"(?m)^(?:```\w*|[-=+|: ]*(?:---|===)[-=+|: ]*|\x1a)$")
 
@@ -40,14 +41,16 @@ def page(content: bytes, suffix: str, found: Findings) -> Page:
         found.understood.append("format: text, one name a line")
         limits.require_within(len(content), limits.HAND_MADE_BYTES, "bytes")
         return Page.of_rows([_unquoted(line)] for line in content.decode().split("\n"))
-    found.understood.append(f"format: text separated by {_SEPARATORS[separator]}")
-    if len(content) >= LARGE and (quick := _at_once(content, lines, separator)):
-        return quick
+    found.understood.append(f"format: text separated by {SEPARATORS[separator]}")
+    if len(content) >= LARGE:
+        with suppress(csv.Error):
+            if quick := at_once(content, trimmed(_reader(lines, separator)), separator):
+                return quick
     return Page.of_rows(_records(content, separator), separator)
 
 
 def _first_lines(content: bytes) -> list[str]:
-    head = content[:HEAD_BYTES]
+    head = content[:_HEAD_BYTES]
     lines = head.split(b"\n", SAMPLE)
     whole = lines[:-1] if len(lines) > SAMPLE or len(head) < len(content) else lines
     return [line.decode(errors="replace") + "\n" for line in whole or lines]
@@ -56,7 +59,7 @@ def _first_lines(content: bytes) -> list[str]:
 def _separator(lines: list[str], suffix: str) -> str | None:
     """The mark that makes a table of these lines; None if they are a list of names."""
     text, tables = "".join(lines), {}
-    for mark in filter(text.__contains__, _SEPARATORS):
+    for mark in filter(text.__contains__, SEPARATORS):
         with suppress(csv.Error):
             tables[mark] = [row for row in trimmed(_reader(lines, mark)) if any(row)]
     fits = {mark: _fit(rows) for mark, rows in tables.items()}
@@ -120,33 +123,27 @@ def _records(content: bytes, separator: str) -> Iterator[Row]:
     raise InputError(f"{cause}; close or remove the quote", place=f"row {done + 1}")
 
 
-def _at_once(content: bytes, lines: list[str], separator: str) -> Page | None:
-    """The same page by polars; None if the text is too irregular for it."""
-    if b'"' in content and not _is_well_quoted(content, separator):
-        return None
-    with suppress(csv.Error, pl.exceptions.PolarsError):
-        head = trimmed(_reader(lines, separator))
-        width = max(map(len, head))
-        if len(content) * width > limits.CELLS:
-            limits.require_size(content.count(b"\n"), width)
+def at_once(source: bytes | Path, head: list[Row], separator: str) -> Page | None:
+    """The same page by polars, given its first rows; None if the text is too irregular for it."""
+    width = max(map(len, head))
+    try:
         frame = pl.read_csv(
-            content,
+            source,
             has_header=False,
             separator=separator,
             schema={f"column_{index}": pl.String for index in range(width)},
             missing_columns="insert",
             null_values="",
+            n_rows=min(limits.ROWS, limits.CELLS // width) + 1,
+            glob=False,
         )
-        return Page(frame.get_columns(), head, separator=separator)
-    return None
-
-
-def _is_well_quoted(content: bytes, separator: str) -> bool:
-    mark = re.escape(separator).replace("\\\t", "\t")
-    cell = rf'(?:"(?:[^"]|"")*"|[^"\n{mark}]*)'
-    return bool(
-        pl.Series([content]).cast(pl.String).str.contains(rf"\A{cell}(?:[\n{mark}]{cell})*\z")[0]
-    )
+    except pl.exceptions.PolarsError:
+        return None
+    limits.require_size(len(frame), width)
+    is_alike = trimmed(frame.head(len(head)).rows()) == [
+        [*row, *[""] * (width - len(row))] for row in head
+    ]
+    return Page(frame.get_columns(), head, separator=separator) if is_alike else None
 
 
 def _unquoted(line: str) -> str:

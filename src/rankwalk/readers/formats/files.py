@@ -1,16 +1,19 @@
 """Tell a file's format and open it."""
 
 import re
-from pathlib import PurePath
+from contextlib import suppress
+from pathlib import Path
 
 from rankwalk.errors import InputError
 from rankwalk.readers import limits
 from rankwalk.readers.findings import Findings
 from rankwalk.readers.formats import delimited, frames, nested, preflib, trec, workbooks
-from rankwalk.readers.formats.text import to_utf8
+from rankwalk.readers.formats.text import is_utf8, to_utf8
 from rankwalk.readers.grid import Grid, Page
-from rankwalk.readers.settings import ReadOptions
+from rankwalk.readers.settings import AUTOMATIC, ReadOptions
 
+HUGE = 1 << 22
+TOP_BYTES = 1 << 16
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _BINARY = (".parquet", ".xlsx", ".xlsm", ".xlsb", ".ods")
 _JSON = (".json", ".jsonl", ".ndjson")
@@ -22,11 +25,42 @@ _FOREIGN = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".html", ".htm", ".xml", ".
 _CURE = "save it as CSV, xlsx, ods, Parquet, JSON or plain text"
 
 
+def open_path(
+    path: Path, options: ReadOptions, found: Findings, is_truth: bool = False
+) -> list[Page] | Grid:
+    """A large table in plain UTF-8 goes straight to polars, without a copy in memory."""
+    try:
+        limits.require_within(size := path.stat().st_size, limits.FILE_BYTES, "bytes")
+        trial = Findings()
+        top = first_page(path, trial) if size >= HUGE else None
+        if top and top.separator and (page := delimited.at_once(path, top.head, top.separator)):
+            found.understood += trial.understood
+            return [page]
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"this cannot be read: {error.strerror}") from None
+    return open_file(path, content, options, found, is_truth)
+
+
+def first_page(path: Path, found: Findings) -> Page | None:
+    """The top of a file, if that is text with separators."""
+    with path.open("rb") as file:
+        top = file.read(TOP_BYTES).rpartition(b"\n")[0]
+    if path.suffix.lower() not in _LISTS or not is_utf8(top):
+        return None
+    with suppress(InputError):
+        match open_file(path, top, AUTOMATIC, found):
+            case [page] if page.separator != " ":
+                return page
+    return None
+
+
 def open_file(
-    path: PurePath, content: bytes, options: ReadOptions, found: Findings, is_truth: bool = False
+    path: Path, content: bytes, options: ReadOptions, found: Findings, is_truth: bool = False
 ) -> list[Page] | Grid:
     """Pages where a person laid the cells out, or a grid where the format names the columns."""
     suffix = path.suffix.lower()
+    limits.require_within(len(content), limits.FILE_BYTES, "bytes")
     if not content:
         raise InputError("the file is empty")
     if suffix in _FOREIGN:
