@@ -30,7 +30,7 @@ def margins(lists: Lists, weight: Floats) -> Iterator[tuple[Ints, Floats]]:
     first_cell = np.empty_like(order)
     first_cell[order] = cells.starts
     column = np.arange(lists.n_items) - topics.spread(topics.starts)
-    row: Ints = topics.spread(first_cell) + column * topics.spread(topics.sizes)
+    row = (topics.spread(first_cell) + column * topics.spread(topics.sizes)).astype(np.intp)
     flat = _named_margins(lists, weight, row, column)
     # A top-k list also puts what it names over what it does not; among the named this cancels.
     named = np.bincount(lists.item, lists.rows.spread(weight * lists.last), lists.n_items)

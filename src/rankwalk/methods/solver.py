@@ -84,7 +84,8 @@ def _numbered(topics: Segments, labels: Ints) -> Ints:
     first = np.full(labels.max() + 1, len(labels))
     np.minimum.at(first, labels, np.arange(len(labels)))
     seen: Ints = np.cumsum(first[labels] == np.arange(len(labels)), dtype=np.intp)
-    return seen[first[labels]] - topics.spread(seen[topics.starts]) + 1
+    numbers: Ints = seen[first[labels]] - topics.spread(seen[topics.starts]) + 1
+    return numbers
 
 
 def _topics(rankings: Rankings, scores: Scores, groups: Ints) -> pl.DataFrame:

@@ -23,15 +23,16 @@ def weigh(rankings: Rankings, options: Options) -> tuple[Floats, Floats | None]:
     lists = rankings.lists
     confidence = rankings.experts["confidence"].to_numpy()
     count = rankings.experts["count"].to_numpy() * 1.0
+    confidence = _relative(lists.panels, confidence, count)
     if not options.learns:
-        return _scaled(lists.panels, confidence, count), None
+        return count * confidence, None
     trust = np.maximum(rankings.experts["trust"].fill_null(1.0).to_numpy(), FLOOR)
     doubt = 1 - 0.6 * rankings.experts["certainty"].fill_null(0.0).to_numpy()
 
     def with_record(weight: Floats) -> Floats:
         """The longer an expert's record, the less a list's confidence and agreement add."""
-        relative = weight / lists.panels.spread(lists.panels.mean(weight, count))
-        return _scaled(lists.panels, trust * relative**doubt, count)
+        weight = trust * _relative(lists.panels, weight, count) ** doubt
+        return count * _relative(lists.panels, weight, count)
 
     return _learn(lists, confidence, count, with_record)
 
@@ -85,5 +86,5 @@ def _without_echo(panels: Segments, merit: Floats, copies: Copies, people: Float
     return np.maximum(merit / people, np.where(distinct > 1.5, np.minimum(merit, others), 0))
 
 
-def _scaled(panels: Segments, weight: Floats, count: Floats) -> Floats:
-    return count * weight / panels.spread(panels.mean(weight, count))
+def _relative(panels: Segments, weight: Floats, count: Floats) -> Floats:
+    return weight / panels.spread(panels.mean(weight, count))

@@ -1,0 +1,59 @@
+"""What must never change a result."""
+
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from numpy.testing import assert_allclose, assert_array_equal
+from panels import by_item, padded, panels
+from polars.testing import assert_frame_equal
+
+import rankwalk
+from rankwalk.options import METHOD_NAMES
+
+quick = settings(max_examples=15)
+
+
+def ranking(table, method):
+    return rankwalk.combine(table, method).ranking
+
+
+@pytest.mark.parametrize("method", METHOD_NAMES)
+@quick
+@given(table=panels())
+def test_row_order_and_names(method, table):
+    first = ranking(table, method)
+    assert_frame_equal(ranking(table.reverse(), method), first, check_exact=True)
+    other_order = {f"{kind}{n}": f"{kind}{9 - n}" for kind in "ie" for n in range(10)}
+    renamed = ranking(table.with_columns(pl.col("item", "expert").replace(other_order)), method)
+    renamed = renamed.with_columns(pl.col("item").replace(other_order))
+    assert_array_equal(by_item(renamed, "rank"), by_item(first, "rank"))
+
+
+@pytest.mark.parametrize("method", METHOD_NAMES)
+@quick
+@given(one=panels(topic="a"), two=panels(topic="b"))
+def test_the_other_topics_of_a_batch(method, one, two):
+    apart = pl.concat([ranking(one, method), ranking(two, method)])
+    assert_frame_equal(ranking(pl.concat([one, two]), method), apart, check_exact=True)
+
+
+@pytest.mark.parametrize("method", sorted(set(METHOD_NAMES) - {"rrf"}))
+@quick
+@given(table=panels())
+def test_writing_out_what_a_top_k_list_leaves_last(method, table):
+    short, full = (rankwalk.combine(t, method, "given").ranking for t in (table, padded(table)))
+    assert_allclose(by_item(short), by_item(full), atol=1e-7)
+
+
+@given(panels())
+def test_the_scale_of_confidences_and_of_ranks(table):
+    scaled = table.with_columns(pl.col("confidence") / 4, pl.col("rank") ** 2 / 7)
+    assert_allclose(by_item(ranking(scaled, "luce")), by_item(ranking(table, "luce")), atol=1e-7)
+
+
+@quick
+@given(panels())
+def test_a_count_in_place_of_copies(table):
+    copies = table.with_columns(copy=pl.int_ranges("count")).explode("copy")
+    copies = copies.with_columns(expert=pl.format("{}-{}", "expert", "copy"), count=1).drop("copy")
+    assert_allclose(by_item(ranking(copies, "luce")), by_item(ranking(table, "luce")), atol=1e-6)
