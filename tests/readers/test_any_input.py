@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rankwalk.errors import InputError
-from rankwalk.readers import read_file, read_rankings
-from rankwalk.readers.formats import delimited
+from rankwalk.readers import Source, read_file, read_files, read_rankings
+from rankwalk.readers.formats import delimited, files
 from rankwalk.readers.lists import SCHEMA
 
 WORDS = ["item", "rank", "expert", "score", "confidence", "1st", "A", "B", "a", "é", "Total", "NR"]
@@ -79,3 +79,14 @@ def test_the_checks_agree_with_naive_ones(rows):
     else:
         assert one_rank and one_confidence
         assert sorted(table.drop("count", "unlisted").rows()) == sorted(set(rows))
+
+
+def test_a_huge_file_goes_straight_to_polars_and_reads_the_same(save):
+    rows = "".join(f'e{n // 50},"item, {n % 50}",{n % 50 + 1}\r\n' for n in range(2000))
+    for ending in "", ',"",\n\ne99,x ,=1\n', "e99,x,1\re99,y,2\r", "e0,x,oops\n":
+        path = save(f"\ufeffexpert,item,rank\r\n{rows}{ending}")
+        [slow] = read_files([Source(path)])
+        with patch.multiple(files, HUGE=0, TOP_BYTES=1000):
+            [quick] = read_files([Source(path)])
+        assert str(quick) == str(slow)
+        assert "oops" in ending or quick.table.equals(slow.table)

@@ -121,3 +121,19 @@ def test_people_and_items_may_be_called_like_columns(read):
 
 def test_winners_and_losers(read):
     assert set(orders(read("loser,winner\nB,A\nC,A\nC,B\n")).values()) == {"A>B", "A>C", "B>C"}
+
+
+def test_topics_and_experts_both_by_what_repeats(read):
+    rows = "".join(f"{week},{who},A,1\n{week},{who},B,2\n" for week in "12" for who in "xy")
+    assert set(orders(read(f"week,system,item,rank\n{rows}"))) == {"1/x", "1/y", "2/x", "2/y"}
+
+
+def test_a_question_above_its_items(read):
+    text = "Respondent ID,Start Date,Rank these,,\n,,A,B,C\n7,1/1/26,1,2,3\n8,1/1/26,2,3,1\n"
+    assert orders(read(text)) == {"7": "A>B>C", "8": "C>A>B"}
+
+
+def test_chains_on_one_line_and_counted_ballots(read):
+    assert sorted(orders(read("A>B; C>D=E\n")).values()) == ["A>B", "C>D=E"]
+    table = read("voters,1st,2nd\n5,A,B\n3,B,A\n").table
+    assert table.filter(rank=1).select("item", "count").rows() == [("A", 5), ("B", 3)]

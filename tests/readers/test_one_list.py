@@ -50,6 +50,10 @@ TABLES = [
     "2;B\n1;A\n3;C\n",
     "2\tB\n1\tA\n3\tC\n",
     "Company,Sector\nA,oil\nB,art\nC,oil\n",
+    '"item,rank"\n"B,2"\n"A,1"\n"C,3"\n',
+    "Team,Rank 2026\nB,2\nA,1\nC,3\n",
+    "Analyst,Ada\nWeek,3\n\nA,\nB,\nC,\n",
+    "topic,item,rank,score,experts\ndefault,A,1,0.5,3\ndefault,B,2,0.1,2\ndefault,C,3,0,3\n",
     "item rank\nB 2\nA 1\nC 3\n",
     "Rank  Company name   Sector\n2     B              fine art\n1     A    oil\n3     C    oil\n",
 ]
@@ -72,6 +76,9 @@ LINES = [
     "#1 A\n#2 B\n#3 C\n",
     "1st: A\n2nd: B\n3rd: C\n",
     "Hi Kim,\nhere is my list\n1. A\n2. B\n3. C\n\nBest wishes,\nAda\n",
+    "a) A\nb) B\nc) C\n",
+    "Ada's ranking\nA\nB\nC\n",
+    "Cities\nA\nB\nC\n",
     "- A\n- B\n- C\n",
     "• A\n• B\n• C\n",
     "B - 2\nA - 1\nC - 3\n",
@@ -148,3 +155,16 @@ def test_names_that_look_like_something_else(read, names):
 )
 def test_ties_and_lookalikes(read, text, expected):
     assert order(read(text, "ada.txt")) == expected
+
+
+def test_first_and_last_names_are_one(read):
+    assert order(read("Rank,First name,Last name\n1,Ann,Lee\n2,Ann,Kim\n")) == "Ann Lee>Ann Kim"
+
+
+def test_columns_named_for_other_files_do_not_concern_a_plain_list(read):
+    assert order(read("2. B\n1. A\n", item="Firm", rank="Mine")) == "A>B"
+    assert order(read("A 1\nB 9\nC 5\n", score="number given")) == "B>C>A"
+
+
+def test_below_a_header_any_word_is_an_item(read):
+    assert order(read("item\nStock\n\nFund\nBond\n")) == "Stock>Fund>Bond"

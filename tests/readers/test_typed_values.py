@@ -41,6 +41,10 @@ def test_only_a_doubtful_number_needs_the_decimal_mark(read):
     assert order(read('item,rank\nB,"1,001"\nA,999\n')) == "A>B"
 
 
+def test_a_doubtful_mark_that_cannot_change_the_order_is_let_pass(read):
+    assert order(read('item,score\nB,"1,234"\nA,"10,500"\n')) == "A>B"
+
+
 def test_bands_tie(read):
     assert order(read("item,rank\nD,601+\nB,201-250\nC,201-250\nA,=200\nE,601+\n")) == "A>B=C>D=E"
 
@@ -52,6 +56,7 @@ def test_a_confidence_of_one_half(read, typed):
         f"item;rank;Confidence level\nA;1;\nB;2;{typed}\nC;3;\n",
         f"Confidence:;{typed}\n\nitem;rank\nA;1\nB;2\n",
         f"item;rank\nA;1\nB;2\n\nConfidence;{typed}\n",
+        f"item;rank;;;\nA;1;;Confidence:;{typed}\nB;2\nC;3\n",
         f"Confidence: {typed}\n1. A\n2. B\n",
         f"A\nB\n\nconfidence = {typed}\n",
     ):

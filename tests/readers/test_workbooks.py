@@ -101,6 +101,10 @@ def ods_row(cells, repeated=1):
 
 def test_ods(read):
     assert order(read(ods("".join(map(ods_row, BA))), "a.ods")) == "B>A"
+    day = '<table:table-cell office:value-type="date" office:date-value="2026-03-01"/>'
+    rows = f"{ods_row(['A'])}{ods_row(['2026-02-01'])}<table:table-row>{day}</table:table-row>"
+    with pytest.raises(InputError, match=r"cell A3: .*date; [^(]*$"):
+        read(ods(rows), "a.ods")
 
 
 def test_text_under_a_workbooks_name(read):

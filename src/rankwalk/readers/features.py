@@ -60,7 +60,9 @@ def _with_numbers_for_names(page: Page) -> Grid:
     if counts != [str(number) for number in range(len(counts))] or len(names) < len(page.columns):
         raise InputError("there is no header row to name the columns; add one")
     columns = [Column(n, names[n], cells.slice(1)) for n, cells in enumerate(page.columns)]
-    return Grid(columns, None, page.sheet, page.separator, by_hand=True)
+    return Grid(
+        columns, range(2, len(page.columns[0]) + 1), page.sheet, page.separator, by_hand=True
+    )
 
 
 def _typed_frame(grid: Grid) -> pl.DataFrame:

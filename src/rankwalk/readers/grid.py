@@ -100,7 +100,7 @@ class Column:
 @dataclass
 class Grid:
     columns: list[Column]
-    rows: Indices | None = None  # each row's number in the file, if not 1, 2, 3...
+    rows: Indices | range  # each row's number in the file
     sheet: str | None = None
     separator: str | None = None
     by_hand: bool = False  # cells may be padded, or left blank for "as above"
@@ -108,20 +108,23 @@ class Grid:
     row_word: str = "row"
 
     @classmethod
-    def of_frame(cls, frame: pl.DataFrame, rows: Sequence[int] | None = None) -> "Grid":
+    def of_frame(cls, frame: pl.DataFrame, rows: Sequence[int] | pl.Series | None = None) -> "Grid":
         limits.require_size(frame.height, 1)
         columns = [Column(index, cells.name, cells) for index, cells in enumerate(frame)]
-        return cls(columns, None if rows is None else np.array(rows, np.intp))
+        return cls(columns, range(1, len(frame) + 1) if rows is None else np.array(rows, np.intp))
 
     def __len__(self) -> int:
-        return len(self.columns[0].cells) if self.columns else 0
+        return len(self.rows) if self.columns else 0
 
     @property
     def has_header(self) -> bool:
         return any(column.label for column in self.columns)
 
     def number(self, row: int) -> int:
-        return int(row + 1 if self.rows is None else self.rows[row])
+        return int(self.rows[row])
+
+    def numbers(self, rows: Indices) -> Indices:
+        return rows + self.rows.start if isinstance(self.rows, range) else self.rows[rows]
 
     def place(self, row: int, column: Column | None = None) -> str:
         if self.sheet is None:
@@ -132,15 +135,15 @@ class Grid:
     def keeping(self, kept: Mask) -> "Grid":
         rows = np.flatnonzero(kept)
         columns = [replace(column, cells=column.cells.gather(rows)) for column in self.columns]
-        return replace(
-            self, columns=columns, rows=rows + 1 if self.rows is None else self.rows[rows]
-        )
+        return replace(self, columns=columns, rows=self.numbers(rows))
 
     @cached_property
     def decimal(self) -> str | None:
         """The decimal mark that the columns of numbers show."""
         numeric = (column for column in self.columns if column.is_numeric)
-        return decimal_mark({cell for column in numeric for cell in column.filled})
+        cells = {cell for column in numeric for cell in column.filled}
+        is_european = self.separator == ";" and any("," in cell for cell in cells)
+        return decimal_mark(cells) or ("," if is_european else None)
 
 
 def letters(index: int) -> str:

@@ -3,16 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 from statistics import median_low
-
-import numpy as np
 
 from rankwalk.errors import InputError
 from rankwalk.readers.findings import Findings, quoted
 from rankwalk.readers.grid import Grid, Page, Row
 from rankwalk.readers.headings import QUALTRICS, headed_columns
 from rankwalk.readers.typed import is_missing, is_number
-from rankwalk.readers.words import Fit, key, meaning, place_named
+from rankwalk.readers.words import CONFIDENCE_LABEL, Fit, key, meaning
 
 _TELLING = ("item", "name", "rank", "score", "expert", "topic", "confidence", "index")
 _YEAR = re.compile(r"(19|20)\d\d")
@@ -35,10 +34,14 @@ def find_grid(page: Page, named: Sequence[str], found: Findings) -> Grid:
         found.notes.append(f"row {header[-1] + 1} was taken for a further header row")
     if titles and not header:
         found.notes.append(f"{quoted(' '.join(titles[-1]).strip())} was taken for a title")
+    if header and head.holds_data(titles):
+        cause = "this looks like the header, but the rows above it are a table too"
+        raise InputError(f"{cause}; keep one table on a sheet", place=f"row {anchor + 1}")
+    titles += _side_remarks(page, head)
     stack = [page.head[row] for row in header]
     bodies = [whole.slice(start) for whole in page.columns]
     columns = headed_columns(bodies, stack, header.index(anchor) if header else 0)
-    rows = np.arange(start + 1, len(page.columns[0]) + 1)
+    rows = range(start + 1, len(page.columns[0]) + 1)
     grid = Grid(columns, rows, page.sheet, page.separator, by_hand=True, titles=titles)
     if header and page.separator in (",", ";"):
         _refuse_spilled_cells(grid, max(map(len, stack)))
@@ -98,11 +101,7 @@ class _Head:
             for index, cell in enumerate(below[0][: min(self.numeric)] if below else [])
             if cell
         )
-        places = [place_named(cell) for cell in numbers]
-        counts_up = any(places == list(range(first, first + len(places))) for first in (0, 1))
-        if len(numbers) > 1 and (has_corner or (counts_up and telling_roles(row))):
-            return True
-        return 2 * len(numbers) < len(self.numeric) and telling_roles(row) > 0
+        return len(self.numeric) > 1 and (has_corner or telling_roles(row) > 0)
 
     def block(self, anchor: int) -> list[int]:
         """The header rows around the anchor."""
@@ -114,6 +113,13 @@ class _Head:
         while last + 1 < self.filled[-1] and self._continues(self.rows[last + 1]):
             last += 1
         return list(range(first, last + 1))
+
+    def holds_data(self, titles: list[Row]) -> bool:
+        """Whether rows above the header count 1, 2, or have numbers just where the table has."""
+        rows = [row for row in titles if not meaning(row[0]).role or is_number(row[0])]
+        numbers = [each for each in map(self._numbers, rows) if len(each) == len(self.numeric) > 0]
+        columns = zip_longest(*titles) if len(titles) > 2 else ()
+        return len(numbers) > 3 or any({"1", "2"} <= set(cells) for cells in columns)
 
     def _likeness(self, number: int) -> tuple[float, int]:
         row = self.rows[number]
@@ -160,6 +166,16 @@ class _Head:
         is_worded = any(meaning(cell).role in ("rank", "score") for cell in cells)
         has_units = all(_UNIT.fullmatch(cell.lower()) for cell in cells)
         return is_worded or has_units or len(set(cells)) > 3 or sum(map(bool, row)) == len(cells)
+
+
+def _side_remarks(page: Page, head: _Head) -> list[Row]:
+    """`Confidence` and its value, in otherwise empty columns beside the table."""
+    return [
+        row[index : index + 2]
+        for row in head.rows[:20]
+        for index, cell in enumerate(row[: len(page.columns)][2:], 2)
+        if CONFIDENCE_LABEL.match(cell) and 2 * page.columns[index].count() < len(head.filled)
+    ]
 
 
 def _refuse_spilled_cells(grid: Grid, width: int) -> None:

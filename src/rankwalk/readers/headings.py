@@ -6,6 +6,7 @@ from collections import Counter
 import polars as pl
 
 from rankwalk.readers.grid import Column, Row
+from rankwalk.readers.words import meaning
 
 QUALTRICS = re.compile(r'\{"ImportId":"(QID\d+)?')  # its third header row
 _WITH_QUESTION = re.compile(r"(.+) (?:\[(.+)\]|- (.+))", re.DOTALL)
@@ -21,6 +22,19 @@ def headed_columns(bodies: list[pl.Series], header: list[Row], anchor: int) -> l
         groups = [cell or group for cell, group in zip(stack, groups, strict=True)]
         if stack:
             _name(column, stack, groups, anchor, is_shared=uses[stack[anchor]] > 1)
+            spans = not stack[anchor] or any(
+                not s[anchor] and s[-1] for s in stacks[index + 1 : index + 2]
+            )
+            if (
+                spans
+                and len(stack) == anchor + 2
+                and stack[-1]
+                and meaning(stack[-1]).role not in ("rank", "score")
+            ):
+                column.label, column.question = (
+                    stack[-1],
+                    groups[anchor],
+                )  # one question, many items
         if column.label or cells.count():
             columns.append(column)
     _take_out_questions(columns)

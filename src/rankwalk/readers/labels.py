@@ -15,7 +15,7 @@ from rankwalk.readers.spelling import (
     folded,
     matches,
     tidied,
-    tidy,
+    untidy,
 )
 from rankwalk.readers.values import AS_TEXT, DATE_CELL, DATE_TEXT, Values
 
@@ -40,7 +40,7 @@ def read_items(values: Values, surveyed: Items) -> tuple[pl.Series, pl.Series]:
     """The items, null where blank, and the distinct ones among them."""
     items, names, odd = surveyed
     _refuse_damaged(values, surveyed)
-    changes = {name: neat for name in odd if (neat := tidy(name)) != name or not name}
+    changes = untidy(odd)
     if not changes:
         return items, names
     # Spellings that would fall together stay for `unify_names`, which sees what each list holds.

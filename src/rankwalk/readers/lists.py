@@ -38,6 +38,8 @@ def long_table(values: Values, topic: str, expert: str) -> Reading:
 class _Lists:
     """The entries as a frame, from which those that rank nothing are taken out."""
 
+    frame: pl.DataFrame
+
     def __init__(self, values: Values) -> None:
         self.values, self.found, cells = values, values.found, values.entries.cells
         self.owners = [role for role in _OWNERS if role in cells]
@@ -125,6 +127,10 @@ class _Lists:
             for row in (is_ranked & frame[role].is_null()).arg_true().head(FAULTS_KEPT):
                 self.found.fault(f"the {role} is missing", self._place(row, role))
         if layout == "long" and len(left := frame["item"].filter(has_item & ~has_rank)):
+            is_joined = ~has_rank & frame["item"].str.contains(r"[;,|]\d+$")
+            for row in is_joined.arg_true().head(FAULTS_KEPT):
+                cause = "name and number are in one cell; use the separator of the other rows"
+                self.found.fault(cause, self._place(row, "item"))
             self.found.notes.append(f"not ranked, so left out: {some(left, len(left))}")
         self._keep(is_ranked)
 

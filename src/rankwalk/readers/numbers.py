@@ -35,6 +35,8 @@ def to_numbers(
             values = cells.cast(pl.Float64)
             return Numbers(values.fill_nan(None) if _has_nan(cells) else values, {})
         cells = cells.cast(pl.String)
+    if len(cells) > _MANY and not codes and (whole := _whole_numbers(cells)) is not None:
+        return Numbers(whole, {})
     values = cells.cast(pl.Float64, strict=False)
     if mark == "," or (not mark and values.null_count() > cells.null_count()):
         odd = cells.filter(values.is_null()).drop_nulls().head(_MANY)
@@ -71,6 +73,15 @@ def doubtful_points(cells: pl.Series) -> dict[str, ValueError]:
     if len(pointed) == cells.count() or not pointed.str.contains(_POINT_OR_THOUSANDS).all():
         return {}
     return {text: AmbiguousError(text) for text in pointed.head(1)}
+
+
+def _whole_numbers(cells: pl.Series) -> pl.Series | None:
+    """Ranks mostly are, and integers parse twice as fast."""
+    for part in (cells.head(_MANY), cells):
+        integers = part.cast(pl.Int32, strict=False)
+        if integers.null_count() > part.null_count():
+            return None
+    return integers.cast(pl.Float64)
 
 
 def _has_nan(values: pl.Series) -> bool:

@@ -1,10 +1,11 @@
 """What a user can say about how files are read and how names are matched."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, get_args
 
 from rankwalk.errors import InputError
+from rankwalk.readers.words import BARE_NUMBER
 
 Layout = Literal["long", "rank-columns", "name-columns", "rank-rows", "name-rows"]
 Names = str | tuple[str, ...]
@@ -51,6 +52,20 @@ class ReadOptions:
     def columns(self, role: str) -> tuple[str, ...]:
         """The columns that the user named for a role."""
         return as_tuple(getattr(self, role, None))
+
+    def for_plain_list(self) -> "ReadOptions":
+        """Without the columns that were named for the tables read beside such a list."""
+        rank, score = (tuple({BARE_NUMBER} & {*self.columns(role)}) for role in ("rank", "score"))
+        return replace(
+            self,
+            item=(),
+            rank=rank,
+            score=score,
+            expert=None,
+            topic=None,
+            confidence=None,
+            layout=None,
+        )
 
     def named_columns(self) -> list[str]:
         roles = ("item", "rank", "score", "expert", "topic", "confidence")

@@ -50,7 +50,7 @@ def read_file(
     reader = TableReader(options, as_unicode(topic), expert, Findings(), is_truth)
 
     def opened() -> list[Page] | Grid:
-        if not is_truth and path.stem.lower() == "truth":
+        if not is_truth and "truth" in (path.stem.lower(), topic):
             cure = "give it with --truth, and name the rankings' own file or folder"
             raise InputError(f"by its name this is a truth and no expert's ranking; {cure}")
         if content is None:

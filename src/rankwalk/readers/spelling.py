@@ -10,7 +10,7 @@ from rankwalk.errors import InputError
 _INVISIBLE = "\x00\u00ad\u200b\u200e\u200f\u2060\ufeff"
 _UNTIDY = re.compile(rf"[{_INVISIBLE}]|\A\s*'(?=\s*[=+\-@])|\x1b\[[\d;]*m")
 BLANK = r"^\s*$"
-MAYBE_UNTIDY = r"^[ '=]| $|[^ -~]"
+MAYBE_UNTIDY = r"^$|^[ '=]| $|[^ -~]"
 _MIDNIGHT = " 00:00:00"
 _FEW = 1000  # up to here Python is quicker than building a regular expression for polars
 
@@ -47,14 +47,14 @@ def tidy(name: str) -> str:
     return unicodedata.normalize("NFC", re.sub(r"\s*[\n\t\u00a0\u202f]\s*", " ", name.strip()))
 
 
-def untidy(names: pl.Series) -> dict[str, str]:
+def untidy(names: list[str]) -> dict[str, str]:
     """Those of the distinct names that `tidy` changes, with what it makes of them."""
-    return {name: neat for name in matches(names, MAYBE_UNTIDY) if (neat := tidy(name)) != name}
+    return {name: neat for name in names if (neat := tidy(name)) != name or not name}
 
 
 def tidied(cells: pl.Series, names: pl.Series, is_sheet: bool) -> pl.Series:
     """Cells of keys, whose distinct `names` are given, tidy; a sheet's days without 00:00:00."""
-    changes = {name: neat or None for name, neat in untidy(names).items()}
+    changes = {name: neat or None for name, neat in untidy(matches(names, MAYBE_UNTIDY)).items()}
     if is_sheet:
         days = names.filter(names.str.ends_with(_MIDNIGHT))
         changes |= {day: day.removesuffix(_MIDNIGHT) for day in days}

@@ -25,7 +25,7 @@ _DIGITS = {
     for mark, other in (".,", ",.")
 }
 _RANK = re.compile(
-    r"(?:#|=|t-?|no\.?|nr\.?|rank|joint|tied?)? ?#?(?P<number>\d[\d.,]*?)"
+    r"(?:#|=|t-?|no\.?|nr\.?|rank(?= ?#?\d{1,3}(?!\d))|joint|tied?)? ?#?(?P<number>\d[\d.,]*?)"
     r"(?:st|nd|rd|th|er|e|°)?[.)]?"
     r"(?: ?(?:=|\+|\*|t|tied?|place|choice|(?:-|to) ?(?P<end>\d[\d.,]*)"
     r"|\([a-z ]+\)|[-=] (?:best|worst|most|least|top|high|low)[a-z ]*))?"

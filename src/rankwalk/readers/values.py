@@ -18,6 +18,7 @@ DATE_CELL = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"
 DATE_TEXT = r"^(\d\d?-MONTH|MONTH-\d\d)$".replace(
     "MONTH", "(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 )
+_OTHER_SCALE = re.compile(r"(\b[01] ?(-|to) ?|out of |/ ?)([3-7]|10)\b")
 AS_TEXT = "format the column as text and type it again"
 
 
@@ -38,8 +39,10 @@ class Values:
         cells, are_scores = self.entries.cells["rank"], self.entries.plan.are_scores
         what, codes = "score" if are_scores else "rank", self.options.columns("not_ranked")
         parse = parse_number if are_scores else _parse_whole_rank
-        mark = self._decimal_mark(cells)
+        mark = self._decimal_mark()
         values, unread = to_numbers(cells, parse, mark, codes)
+        if not values.count() and all(isinstance(e, AmbiguousError) for e in unread.values()):
+            values, unread = to_numbers(cells, parse, ".", codes)  # either mark gives one order
         if not mark and cells.dtype == pl.String and self._may_set_off_thousands(values):
             unread |= doubtful_points(cells)
         if unread:
@@ -56,9 +59,12 @@ class Values:
         if unread:
             is_unread = cells.cast(pl.String).is_in(list(unread))
             self._refuse_once("confidence", is_unread, f"is no number; {how}")
+        column = self.entries.plan.keys.get("confidence")
+        if column and _OTHER_SCALE.search(column.label):
+            self.found.fault(f"{quoted(column.label)} is on a scale of its own; {how}")
+            return values
         if all(0 <= end <= 1 for end in _ends(values)):
             return values
-        column = self.entries.plan.keys.get("confidence")
         is_bare = ~cells.cast(pl.String).str.contains("%", literal=True)
         is_percent = is_bare & (values > (1 if column and "%" in column.label else 10))
         shares = (values / 100).zip_with(is_percent.fill_null(False), values)
@@ -97,14 +103,10 @@ class Values:
         is_first = self.entries.cells[role].is_first_distinct()
         self.refuse(role, is_bad & is_first, lambda cell: f"the {role} {quoted(cell)} {problem}")
 
-    def _decimal_mark(self, cells: pl.Series) -> str | None:
+    def _decimal_mark(self) -> str | None:
+        """The user's, or else the file's. A workbook's own numbers always have a point."""
         grid = self.entries.grid
-        if self.options.decimal or not grid.by_hand:
-            return self.options.decimal
-        is_plain = grid.separator == "," and all(
-            "," not in cell for column in self.entries.plan.marks for cell in column.filled
-        )
-        return None if is_plain else "." if grid.sheet and not _has_commas(cells) else grid.decimal
+        return self.options.decimal or (grid.decimal if grid.separator else None)
 
     def _may_set_off_thousands(self, values: pl.Series) -> bool:
         """Semicolons hint at a country where 1.234 is a thousand and more; so do ranks to 999."""
@@ -117,10 +119,6 @@ class Values:
 def _ends(numbers: pl.Series) -> tuple[float, float]:
     """The least and the greatest number, or zeros if there is none."""
     return cast(tuple[float, float], (numbers.min() or 0, numbers.max() or 0))
-
-
-def _has_commas(cells: pl.Series) -> bool:
-    return cells.dtype == pl.String and bool(cells.str.contains(",", literal=True).any())
 
 
 def _parse_whole_rank(text: str, mark: str | None) -> float:

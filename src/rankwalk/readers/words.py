@@ -96,7 +96,7 @@ def words(name: str) -> list[str]:
 def meaning(name: str) -> Meaning:
     """The role that a column of this name has, if any."""
     parts = words(re.sub(r"(?<=\S)\s*[(\[].*", "", name[:200], flags=re.DOTALL))
-    known = [_WORDS.get(word) or _WORDS.get(word.removesuffix("s")) for word in parts]
+    known = [_WORDS.get(word) or _WORDS.get(_singular(word)) for word in parts]
     found = sorted(filter(None, known))
     if _PAST.intersection(parts) and (not found or found[0][2] in ("rank", "score", "period")):
         return Meaning(Fit.LOOSE, 0, "past")
@@ -110,6 +110,10 @@ def meaning(name: str) -> Meaning:
         for word, entry in zip(parts, known, strict=True)
     )
     return Meaning(Fit.SYNONYM if is_synonym else Fit.LOOSE, priority, role)
+
+
+def _singular(word: str) -> str:
+    return f"{word[:-3]}y" if word.endswith("ies") and word != "movies" else word.removesuffix("s")
 
 
 def place_named(name: str) -> int | None:

@@ -18,7 +18,7 @@ _ANY_GAP = re.compile(r'"[^"]*"|\S+')
 def rows(lines: list[str], content: bytes, separator: str | None) -> Iterator[Row] | None:
     """The rows of `content`, if its first `lines` are such a table."""
     lines = [line.rstrip("\n") for line in lines if line.strip()]
-    if separator and len({line.count("\t") for line in lines}) == 1:
+    if not lines or (separator and len({line.count("\t") for line in lines}) == 1):
         return None
     if not separator and is_enumerated(lines):
         return None

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -22,18 +23,18 @@ from rankwalk.readers.typed import is_number
 
 LARGE = 100_000  # bytes from which polars is the faster parser
 _HEAD_BYTES = 1 << 18
-SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
+_SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 _DECLARED = re.compile(rb'"?sep=([\t;|,])"?[\t;|,]*(?=\n)', re.IGNORECASE)
 _DECORATION = re.compile(rb"(?m)^(?:```\w*|[-=+|: ]*(?:---|===)[-=+|: ]*|\x1a)$")
 
 
-def page(content: bytes, suffix: str, found: Findings) -> Page:
+def page(content: bytes, found: Findings) -> Page:
     declared = _DECLARED.match(content)
     content = content[declared.end() :] if declared else content
     if len(content) < LARGE:
         content = _DECORATION.sub(b"", content)
     lines = _first_lines(content)
-    separator = declared[1].decode() if declared else _separator(lines, suffix)
+    separator = declared[1].decode() if declared else _separator(lines)
     if separator in (None, "\t") and (rows := aligned.rows(lines, content, separator)):
         found.understood.append("format: text in aligned columns")
         return Page.of_rows(rows, separator=" ")
@@ -41,12 +42,22 @@ def page(content: bytes, suffix: str, found: Findings) -> Page:
         found.understood.append("format: text, one name a line")
         limits.require_within(len(content), limits.HAND_MADE_BYTES, "bytes")
         return Page.of_rows([_unquoted(line)] for line in content.decode().split("\n"))
-    found.understood.append(f"format: text separated by {SEPARATORS[separator]}")
+    found.understood.append(f"format: text separated by {_SEPARATORS[separator]}")
     if len(content) >= LARGE:
         with suppress(csv.Error):
             if quick := at_once(content, trimmed(_reader(lines, separator)), separator):
                 return quick
     return Page.of_rows(_records(content, separator), separator)
+
+
+def unpacked(whole: Page) -> Page:
+    """A CSV that was opened with the wrong separator and saved again has each row in one cell."""
+    first = next(filter(any, whole.head), [""])[0]
+    marks = [mark for mark in _SEPARATORS if telling_roles(first.split(mark)) > 1]
+    if len(whole.columns) != 1 or not marks:
+        return whole
+    content = "\n".join(whole.columns[0].fill_null("")).encode()
+    return replace(Page.of_rows(_records(content, marks[0]), marks[0]), sheet=whole.sheet)
 
 
 def _first_lines(content: bytes) -> list[str]:
@@ -56,10 +67,10 @@ def _first_lines(content: bytes) -> list[str]:
     return [line.decode(errors="replace") + "\n" for line in whole or lines]
 
 
-def _separator(lines: list[str], suffix: str) -> str | None:
+def _separator(lines: list[str]) -> str | None:
     """The mark that makes a table of these lines; None if they are a list of names."""
     text, tables = "".join(lines), {}
-    for mark in filter(text.__contains__, SEPARATORS):
+    for mark in filter(text.__contains__, _SEPARATORS):
         with suppress(csv.Error):
             tables[mark] = [row for row in trimmed(_reader(lines, mark)) if any(row)]
     fits = {mark: _fit(rows) for mark, rows in tables.items()}
@@ -70,14 +81,15 @@ def _separator(lines: list[str], suffix: str) -> str | None:
     rows = tables[mark]
     if has_header or not rows:
         return mark
-    if all(re.match(rf"[^{mark}:]+: .*[{mark}]", line) for line in lines if line.strip()):
-        return None  # ada: A, B, C
+    chain = re.compile(rf"[^{mark}:]+: .*[{mark}]|[^{mark}]+>")
+    if all(chain.match(line) for line in lines if line.strip()):
+        return None  # `ada: A, B, C`, or `A > B; B > C`
     if 2 * split <= len(rows) or (mark != "\t" and is_enumerated(lines, mark)):
         return None
     if len(rows[0]) == 1 and telling_roles(rows[0]) and not _has_table(rows[1:]):
         return None
     is_prose = mark == "," and text.count(",") == text.count(", ") and max(map(len, rows)) < 4
-    return None if is_prose and suffix != ".csv" and not _has_table(rows) else mark
+    return None if is_prose and not telling_roles(rows[0]) and not _has_table(rows) else mark
 
 
 def _fit(rows: list[Row]) -> tuple[bool, int, int]:
@@ -133,7 +145,6 @@ def at_once(source: bytes | Path, head: list[Row], separator: str) -> Page | Non
             separator=separator,
             schema={f"column_{index}": pl.String for index in range(width)},
             missing_columns="insert",
-            null_values="",
             n_rows=min(limits.ROWS, limits.CELLS // width) + 1,
             glob=False,
         )

@@ -70,7 +70,7 @@ def open_file(
         return frames.parquet_grid(content)
     if content.startswith(_WORKBOOK_STARTS):
         found.understood.append("format: workbook")
-        return workbooks.pages(content, options.columns("sheet"))
+        return list(map(delimited.unpacked, workbooks.pages(content, options.columns("sheet"))))
     if suffix in _BINARY:
         raise InputError(f"this is no {suffix} file, or it is damaged; save it again")
     content = to_utf8(content, found)
@@ -87,7 +87,7 @@ def open_file(
         return preflib.grid(_text(content), path.stem)
     if (grid := trec.grid(content, found, is_truth)) is not None:
         return grid
-    page = delimited.page(content, suffix, found)
+    page = delimited.unpacked(delimited.page(content, found))
     if suffix not in _LISTS and not page.separator:
         raise InputError(f"{suffix} is no known format; {_CURE}")
     return [page]

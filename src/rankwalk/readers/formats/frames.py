@@ -29,7 +29,7 @@ def frame_grid(source: Any) -> Grid:
     elif type(source).__module__.partition(".")[0] == "pandas":
         source = _from_pandas(source)
     frame = source if isinstance(source, pl.DataFrame) else pl.DataFrame(source)
-    if lists := [name for name, dtype in frame.schema.items() if dtype == pl.List(pl.String)]:
+    if lists := [name for name, dtype in frame.schema.items() if isinstance(dtype, pl.List)]:
         frame = frame if "item" in frame and "item" not in lists else _exploded(frame, lists)
     flat = [cells for cells in frame if not cells.dtype.is_nested() and cells.dtype != pl.Object]
     return Grid.of_frame(frame if len(flat) == frame.width else pl.DataFrame(flat))

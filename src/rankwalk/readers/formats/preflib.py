@@ -51,7 +51,7 @@ def grid(text: str, stem: str) -> Grid:
             "count": counts,
         }
     )
-    return Grid.of_frame(frame, rows.to_list())
+    return Grid.of_frame(frame, rows)
 
 
 def _items(codes: pl.Series, names: dict[int, str], rows: pl.Series) -> pl.Series:

@@ -32,7 +32,7 @@ def grid(content: bytes, found: Findings, is_truth: bool) -> Grid | None:
         cause = f"a line of a TREC {kind} file must be '{form}'"
         raise InputError(cause, place=f"row {rows[index] + 1}")
     frame = _run(fields) if is_run else fields.rename({"1": "topic", "2": "item", "3": "value"})
-    return Grid.of_frame(frame, (rows + 1).to_list())
+    return Grid.of_frame(frame, rows + 1)
 
 
 def _run(fields: pl.DataFrame) -> pl.DataFrame:

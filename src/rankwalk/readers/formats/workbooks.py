@@ -18,6 +18,7 @@ from rankwalk.readers.words import key
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
 
+_ISO_DAY = r"^\d{4}-\d\d-\d\d(T|$)"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
 
 
@@ -66,6 +67,9 @@ def _page(book: "ExcelReader", name: str, merged: list[Area], is_wanted: bool) -
     batch, errors = sheet.to_arrow_with_errors()
     exact = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
     columns = list(map(_with_all_digits, pl.DataFrame(batch), exact))
+    if any(cells.str.contains(_ISO_DAY).any() for cells in columns):
+        dates = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="date").to_polars()
+        columns = list(map(_with_dates_alike, columns, dates))
     for error in errors.errors if errors else ():
         row, column = error.offset_position
         columns[column].scatter(row, "#N/A" if "(NA)" in error.detail else "#ERROR!")
@@ -84,3 +88,9 @@ def _with_all_digits(text: pl.Series, numbers: pl.Series) -> pl.Series:
     is_rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
     text = numbers.cast(pl.String).zip_with(is_rounded, text)
     return text.set((text.str.strip_chars() == "").fill_null(False), None)
+
+
+def _with_dates_alike(text: pl.Series, dates: pl.Series) -> pl.Series:
+    """The dates of ods in the form that those of xlsx have, which tells them from text."""
+    is_date = (text.str.contains(_ISO_DAY) & dates.is_not_null()).fill_null(False)
+    return (text + "T00:00:00").str.head(19).str.replace("T", " ").zip_with(is_date, text)

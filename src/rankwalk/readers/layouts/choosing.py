@@ -7,7 +7,9 @@ from rankwalk.readers.layouts.number_cells import plan_of_numbers
 from rankwalk.readers.layouts.plan import Plan
 from rankwalk.readers.layouts.splits import refuse_stacked_lists, split_lists
 from rankwalk.readers.settings import ReadOptions
-from rankwalk.readers.words import Fit
+from rankwalk.readers.words import Fit, key
+
+_TALLIES = ("votes", "voters", "ballots", "n", "frequency", "freq")
 
 
 def make_plan(grid: Grid, options: ReadOptions, is_truth: bool) -> Plan:
@@ -15,6 +17,8 @@ def make_plan(grid: Grid, options: ReadOptions, is_truth: bool) -> Plan:
     plan = plan_of_names(columns) or plan_of_numbers(columns, is_truth)
     if plan.has_row_an_expert and "expert" not in columns.keys:
         columns.assign("expert", _respondents(columns))
+    if plan.has_row_an_expert and "count" not in columns.keys:
+        columns.assign("count", [each for each in columns.numeric() if key(each.label) in _TALLIES])
     if "confidence" not in columns.keys:
         columns.assign("confidence", _weights(columns, plan))
     plan.keys, plan.unused = columns.keys, columns.free

@@ -84,6 +84,10 @@ class Columns:
         found = self.of_role(role, fit=Fit.LOOSE if role == "confidence" else Fit.SYNONYM)
         if self.grid.by_hand:
             found = [column for column in found if column.cells.count()]
+        if role == "expert":  # numbers under `voters` are a tally
+            found = [
+                each for each in found if not (key(each.label).endswith("s") and each.is_numeric)
+            ]
         if role == "confidence":
             found = [
                 each

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 import polars as pl
 
 from rankwalk.errors import InputError
 from rankwalk.readers.findings import Findings, quoted, some
-from rankwalk.readers.grid import Grid, Page
+from rankwalk.readers.grid import Grid, Page, Row
 from rankwalk.readers.settings import ReadOptions
 from rankwalk.readers.typed import is_number
 from rankwalk.readers.words import BARE_NUMBER, Fit, key, meaning, words
@@ -20,9 +21,9 @@ _NUMBERED = re.compile(
     r"(?:=?[.):](?!\d)\s*|=\s*|\s+[-\u2013\u2014]\s+|(\s+))(\S.*)",
     re.DOTALL,
 )
-_BULLETED = re.compile(r"(?:[-*+\u2013]\s|[•·▪◦●‣])\s*(\S.*)", re.DOTALL)
+_BULLETED = re.compile(r"(?:[-*+\u2013]\s|[a-z]\)\s|[•·▪◦●‣])\s*(\S.*)", re.DOTALL)
 _TRAILING = re.compile(r"(.*?\S)(?:\s*[:=]|\s-)?\s{1,20}(-?\d+(?:[.,]\d+)?)")
-_REMARK = re.compile(r"#(?!\w)|confidence\b.*\d|.*:$", re.IGNORECASE)
+_REMARK = re.compile(r"#(?!\w)|(my )?confidence\b(.*\d|\s*[:=])|.*:$", re.IGNORECASE)
 _TITLE_WORDS = frozenset(
     {"my", "our", "top", "best", "picks", "ranking", "rankings", "ranked", "list", "week"}
     | {"favourites", "favorites", "export", "exported", "report", "first"}
@@ -43,38 +44,62 @@ def is_enumerated(lines: Iterable[str], separator: str | None = None) -> bool:
 
 
 def list_grid(page: Page, options: ReadOptions, found: Findings) -> Grid | None:
-    """The list on a page of one column; None if it has more."""
-    filled = [index for index, cells in enumerate(page.columns) if cells.null_count() < len(cells)]
+    """The list on a page of one column, below any form to fill in; None if the page has more."""
+    form = _form(page)
+    filled = [n for n, cells in enumerate(page.columns) if cells.slice(len(form)).count()]
     if len(filled) != 1:
         return None
-    cells = page.columns[filled[0]].to_list()
-    lines = [(row, text.strip()) for row, text in enumerate(cells, 1) if text and text.strip()]
+    cells = enumerate(page.columns[filled[0]].slice(len(form)).to_list(), len(form) + 1)
+    lines = [(row, text.strip()) for row, text in cells if text and text.strip()]
     listed = [line for line in lines if not _REMARK.match(line[1][:200])]
     if not listed:
         raise InputError("there are no items")
-    rows, columns = _numbered(listed) or _bulleted(listed) or _bare(listed, options)
+    rows, columns = (
+        _chains(listed) or _numbered(listed) or _bulleted(listed) or _bare(listed, options)
+    )
     used = set(rows)
-    titles = [text for row, text in lines if row not in used]
-    for row, text in lines:
-        if text.endswith(":") and rows[0] < row < rows[-1] and "rank" not in columns:
-            cure = "give each list a file of its own, or start this line with '# '"
-            raise InputError(
-                f"{quoted(text)} seems to head another list; {cure}", place=f"row {row}"
-            )
-    if (
-        titles
-        and meaning(titles[-1]).role == "rank"
-        and all(map(is_number, columns["item"]))
-        and meaning(titles[-1]).fit == Fit.OWN
-    ):
-        raise InputError("there is no item column, only ranks")
-    if skipped := [text for text in titles if meaning(text).fit > Fit.SYNONYM]:
+    others = [(row, text) for row, text in lines if row not in used]
+    _refuse_misleading(others, rows, columns)
+    if skipped := [text for _, text in others if meaning(text).fit > Fit.OWN]:
         found.notes.append(f"not taken for an item: {some(skipped)}")
     grid = Grid.of_frame(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)), rows)
     for column in grid.columns:
         column.index = filled[0]
-    grid.columns[0].names = tuple(titles[-1:])
-    return replace(grid, sheet=page.sheet, by_hand=True, titles=[[text] for text in titles])
+    return replace(
+        grid, sheet=page.sheet, by_hand=True, titles=form + [[text] for _, text in others]
+    )
+
+
+def _form(page: Page) -> list[Row]:
+    """Rows such as `Analyst | Ada` at the top, down to a blank row."""
+    top = list(takewhile(any, page.head[:10]))
+    labels = [next(filter(None, row)) for row in top]
+    is_form = all(
+        meaning(label).role not in (None, "item", "rank") or label.endswith(":") for label in labels
+    )
+    return top if len(page.columns) > 1 and is_form and len(top) < min(len(page.head), 10) else []
+
+
+def _refuse_misleading(others: list[Line], rows: list[int], columns: dict[str, list[str]]) -> None:
+    for row, text in others:
+        if text.endswith(":") and rows[0] < row < rows[-1] and "rank" not in columns:
+            cure = "give each list a file of its own, or start this line with '# '"
+            cause = f"{quoted(text)} seems to head another list; {cure}"
+            raise InputError(cause, place=f"row {row}")
+        if key(text) == "rank" and all(map(is_number, columns.get("item", ["x"]))):
+            raise InputError("there is no item column, only ranks")
+
+
+def _chains(lines: list[Line]) -> Listed | None:
+    """`A > B = C`, several to a line if semicolons part them."""
+    if not all(">" in text[1:] for _, text in lines):
+        return None
+    for row, text in lines:
+        if re.match(r"\d+[:.)] ", text):
+            cure = "put a name before the colon, or save counted ballots as a PrefLib .soi file"
+            raise InputError(f"this number may be a count or a name; {cure}", place=f"row {row}")
+    parts = [(row, part.strip()) for row, text in lines for part in text.split(";") if part.strip()]
+    return [row for row, _ in parts], {"ranking": [part for _, part in parts]}
 
 
 def _numbered(lines: list[Line]) -> Listed | None:
@@ -82,10 +107,8 @@ def _numbered(lines: list[Line]) -> Listed | None:
     numbers = [int(found[1]) for found in matches.values()]
     is_marked = sum(not found[2] for found in matches.values()) > len(matches) / 2
     # "7 Eleven" and "20 Minutes" are names; "1 Apple" and "2 Pear" are not.
-    counts = 1 in numbers and len(numbers) > 1 and max(numbers) <= len(lines) + 1
-    if not (counts and (is_marked or 2 * len(matches) > len(lines))) and not (
-        is_marked and 2 * len(matches) > len(lines)
-    ):
+    counts_up = 1 in numbers and len(numbers) > 1 and max(numbers) <= len(lines) + 1
+    if is_marked + counts_up + (2 * len(matches) > len(lines)) < 2:
         return None
     _refuse_gaps(lines, list(matches), "number")
     if len(numbers) > 2 and set(numbers) == {1}:
@@ -117,15 +140,15 @@ def _refuse_gaps(lines: list[Line], marked: list[int], mark: str) -> None:
 
 def _bare(lines: list[Line], options: ReadOptions) -> Listed:
     while len(lines) > 1 and _is_title(lines, options.columns("item")):
-        lines = lines[1:]
+        title, lines = meaning(lines[0][1]), lines[1:]
+        if title.fit <= Fit.SYNONYM and title.role in ("item", "name"):
+            break  # below the column's own name, even `Company` is an item
     rows, texts = [row for row, _ in lines], [text for _, text in lines]
     if len(lines) == 1 and meaning(texts[0]).fit <= Fit.SYNONYM:
         raise InputError("there is a header, but no rows below it")
     pairs = [found for text in texts if (found := _TRAILING.fullmatch(text[:300]))]
-    if (
-        len(pairs) == len(texts) == len({pair[1].casefold() for pair in pairs}) > 2
-        and not options.exact
-    ):
+    stems = {pair[1].casefold() for pair in pairs}  # `Item 1`, `Item 2` have one
+    if len(stems) == len(texts) > 2 and not options.exact:
         return rows, {"item": [pair[1] for pair in pairs], BARE_NUMBER: [p[2] for p in pairs]}
     return rows, {"item": texts}
 
@@ -152,6 +175,8 @@ def _is_heading(text: str) -> bool:
     if found.fit <= Fit.SYNONYM and found.role in ("item", "name", "rank"):
         return True
     parts = {word for word in words(text) if not word.isdecimal()}
+    if parts & {"ranking", "rankings", "picks"}:
+        return True
     others = parts - _TITLE_WORDS - _JOINING_WORDS
     is_worded = all(meaning(word).role == "item" for word in others)
     return bool(parts & _TITLE_WORDS - {"week", "first", "list", "report"}) and is_worded

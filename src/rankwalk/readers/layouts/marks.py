@@ -9,6 +9,7 @@ from rankwalk.readers.layouts.columns import Columns, titles
 from rankwalk.readers.layouts.shapes import Likeness, likeness
 from rankwalk.readers.words import BARE_NUMBER, Fit, higher_is_better, key
 
+_EITHER_WAY = ("value", "rating", "grade")  # if they hold 1, 2, 3, then 1 may well be the best
 _NUMBERING = ("", "#", "no", "no.", "nr", "nr.")
 
 
@@ -29,8 +30,8 @@ def find_marks(columns: Columns, has_items: bool, is_truth: bool) -> Marks:
     for column in marks.columns[:1]:
         if (stated := higher_is_better(" ".join((column.label, *column.names)))) is not None:
             return Marks(marks.columns, are_scores=stated)
-        if column in values and _holds_ranks(columns, column) and marks.are_known:
-            name = titles([column])  # also what pandas calls any column that it unpivots
+        if key(column.label) in _EITHER_WAY and not is_truth and _holds_ranks(columns, column):
+            name = titles([column])
             cure = f"add --rank {name} if lower is better, or --score {name} if higher is"
             raise InputError(f"the numbers in column {name} may be ranks or scores; {cure}")
     return marks

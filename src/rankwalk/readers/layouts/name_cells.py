@@ -1,9 +1,10 @@
 """The layouts whose cells are names in order: down the columns, along the rows, or in one cell."""
 
 import re
+from collections.abc import Iterable
 
 from rankwalk.errors import InputError
-from rankwalk.readers.grid import Column, Row
+from rankwalk.readers.grid import Column
 from rankwalk.readers.layouts.columns import Columns, titles
 from rankwalk.readers.layouts.plan import WHICH_WAY, Plan
 from rankwalk.readers.words import Fit, place_named
@@ -67,6 +68,8 @@ def _lists(columns: Columns) -> list[Column]:
         return []
     if len(columns.grid) == 1 and len(texts) > 1 and not columns.grid.has_header:
         return texts
+    if len(texts) > 1 and all(column.role == "expert" for column in texts):
+        return texts
     if not share_names(texts):
         return []
     others = {name.casefold() for column in texts[1:] for name in column.filled}
@@ -75,10 +78,7 @@ def _lists(columns: Columns) -> list[Column]:
 
 def _by_row(columns: Columns, lists: list[Column], are_places: bool, ranks: list[Column]) -> bool:
     down = [column.sample for column in lists]
-    by_column, by_row = (
-        _have_no_repeats(down),
-        _have_no_repeats(list(map(list, zip(*down, strict=True)))),
-    )
+    by_column, by_row = _have_no_repeats(down), _have_no_repeats(zip(*down, strict=True))
     has_labels = "expert" in columns.keys or any(each.is_text for each in columns.free[:1])
     if are_places:
         return not (by_column and any(column.role == "rank" for column in ranks))
@@ -98,7 +98,7 @@ def _by_row(columns: Columns, lists: list[Column], are_places: bool, ranks: list
     )
 
 
-def _have_no_repeats(lists: list[Row]) -> bool:
+def _have_no_repeats(lists: Iterable[Iterable[str]]) -> bool:
     """Most, so that one mistake is reported as such and does not hide the layout."""
     filled = [list(filter(None, names)) for names in lists]
     return 3 * sum(len(set(names)) == len(names) for names in filled) >= 2 * len(filled)
@@ -107,13 +107,10 @@ def _have_no_repeats(lists: list[Row]) -> bool:
 def _chain_columns(columns: Columns) -> list[Column]:
     if columns.marks or any(each.is_numeric for each in columns.of_role("rank", "score")):
         return []
-    candidates = columns.items or [
-        each
-        for each in columns.texts()
-        if each.role == "rank"
-        or not columns.of_role("item", fit=Fit.SYNONYM)
-        or each.role == "item"
-    ]
+    has_items = columns.of_role("item", fit=Fit.SYNONYM)
+    candidates = columns.items or (
+        columns.of_role("item", "rank") if has_items else columns.texts()
+    )
     found = list(filter(_holds_chains, candidates))
     if len(found) > 1:
         raise InputError(f"{titles(found)} each hold whole lists; name one with --item")

@@ -23,7 +23,9 @@ def plan_of_numbers(columns: Columns, is_truth: bool) -> Plan:
     items = columns.take(candidates[:1])
     marks = find_marks(columns, bool(items), is_truth)
     columns.take(marks.columns)
-    if len(marks.columns) < 2:
+    if layout in ("rank-columns", "rank-rows") and not marks.columns:
+        raise InputError(f"there is no column of ranks for --layout {layout}; {columns.overview()}")
+    if len(marks.columns) < 2 or (layout == "rank-columns" and not items):
         _require_one_list(columns, items, marks)
         return Plan(layout or "long", items, marks.columns, marks.are_scores)
     if layout == "long":
@@ -105,7 +107,10 @@ def _direction(columns: Columns, items: list[Column], marks: Marks) -> str:
 
 def _require_one_question(columns: Columns, marks: list[Column]) -> None:
     if not columns.grid.has_header:
-        raise InputError("there is no header row to name the columns; add one, such as item,rank")
+        raise InputError(
+            "there is no header row to name the columns; add one, such as item,rank, "
+            "or --layout name-rows if each row lists items by their numbers"
+        )
     questions = list(dict.fromkeys(column.question for column in marks if column.question))
     if len(questions) > 1:
         cure = f"name the columns of one, as in --item '{questions[0][:40]}*'"
