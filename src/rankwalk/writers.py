@@ -1,7 +1,7 @@
 """Write tables: whole or not at all, and with text that stays text in a spreadsheet."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -11,16 +11,25 @@ import polars.selectors as cs
 
 from rankwalk.errors import InputError
 
+TABLE_FORMATS = (".parquet", ".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx")
 SHEET_ROWS = 1_048_575
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _SIGNED_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 
+def check_target(path: Path, formats: Collection[str] = TABLE_FORMATS) -> None:
+    """Refuse a name that could not be written, before the work that would fill it."""
+    _require_folder(path)
+    if path.suffix.lower() not in formats:
+        *others, last = dict.fromkeys(formats)
+        cure = f"end it in {', '.join(others)} or {last}"
+        raise InputError(f"the name gives no known format; {cure}", str(path))
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A hidden path to write to, which takes the place of `path` once it is complete."""
-    if not path.parent.is_dir():
-        raise InputError(f"there is no folder {path.parent}", str(path))
+    _require_folder(path)
     draft = path.with_name(f".{os.getpid()}.{path.name}")
     try:
         yield draft
@@ -33,6 +42,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def write_table(table: pl.DataFrame | pl.LazyFrame, path: Path) -> None:
     """Write in the format that the extension names. A lazy table streams where it can."""
+    check_target(path)
     rows = table.lazy()
     with replacing(path) as draft:
         match path.suffix.lower():
@@ -48,9 +58,6 @@ def write_table(table: pl.DataFrame | pl.LazyFrame, path: Path) -> None:
                 rows.collect().write_json(draft)
             case ".xlsx":
                 write_workbook({"table": rows.collect()}, draft)
-            case _:
-                cure = "end it in .parquet, .csv, .tsv, .json, .jsonl or .xlsx"
-                raise InputError(f"the name gives no known format; {cure}", str(path))
 
 
 def write_csv(
@@ -70,12 +77,21 @@ def write_workbook(sheets: Mapping[str, pl.DataFrame], path: Path) -> None:
     from xlsxwriter import Workbook
 
     for name, table in sheets.items():
-        if table.height > SHEET_ROWS:
-            raise InputError(f"the {name} has more rows than a sheet holds; write Parquet or CSV")
+        check_fits_sheet(name, table)
     as_text = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
     with path.open("wb") as file, Workbook(file, as_text) as workbook:
         for name, table in sheets.items():
             table.write_excel(workbook, name, autofit=True, freeze_panes=(1, 0))
+
+
+def check_fits_sheet(name: str, table: pl.DataFrame) -> None:
+    if table.height > SHEET_ROWS:
+        raise InputError(f"the {name} has more rows than a sheet holds; write Parquet or CSV")
+
+
+def _require_folder(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise InputError(f"there is no folder {path.parent}", str(path))
 
 
 def _inert(text: pl.Expr) -> pl.Expr:

@@ -2,12 +2,14 @@
 
 import polars as pl
 
-from rankwalk.evaluation.what_if import affordable, ranks_without
+from rankwalk.evaluation.what_if import MAX_ROWS, affordable, ranks_without
 from rankwalk.methods import Consensus
 from rankwalk.options import Options
 
 
-def influence(table: pl.DataFrame, consensus: Consensus, options: Options) -> pl.DataFrame:
+def influence(
+    table: pl.DataFrame, consensus: Consensus, options: Options, max_rows: int = MAX_ROWS
+) -> pl.DataFrame:
     """For each topic and expert, how the top would change if that list were withdrawn.
 
     Each case is solved in full, with the weights learned anew. In a topic too large for that, only
@@ -17,7 +19,7 @@ def influence(table: pl.DataFrame, consensus: Consensus, options: Options) -> pl
     panels = consensus.experts.partition_by("topic", as_dict=True)
     lists = table.filter(pl.col("confidence") > 0).partition_by("topic", as_dict=True)
     return pl.concat(
-        _of_topic(lists[topic], ranking, panels[topic], options).insert_column(
+        _of_topic(lists[topic], ranking, panels[topic], options, max_rows).insert_column(
             0, pl.lit(topic[0]).alias("topic")
         )
         for topic, ranking in rankings.items()
@@ -25,14 +27,14 @@ def influence(table: pl.DataFrame, consensus: Consensus, options: Options) -> pl
 
 
 def _of_topic(
-    rows: pl.DataFrame, ranking: pl.DataFrame, panel: pl.DataFrame, options: Options
+    rows: pl.DataFrame, ranking: pl.DataFrame, panel: pl.DataFrame, options: Options, max_rows: int
 ) -> pl.DataFrame:
     top, item, rank, now = options.top, pl.col("item"), pl.col("rank"), pl.col("now")
     ranking = ranking.select("item", now="rank")
     near_top = rows.join(ranking, "item").group_by("expert").agg(near=(now <= 2 * top).sum())
     tried = panel.join(near_top, "expert").filter(pl.len() > 1)
     tried = tried.sort(pl.col("weight") * pl.col("near"), "expert", descending=[True, False])
-    tried = tried.head(affordable(rows)).select("expert", "weight")
+    tried = tried.head(affordable(rows, max_rows)).select("expert", "weight")
     without = ranks_without(rows, tried["expert"].to_list(), options)
     leading = tried.select("expert").join(ranking.filter(now <= top), how="cross")
     was_in, is_in = (now <= top).fill_null(False), (rank <= top).fill_null(False)

@@ -9,12 +9,13 @@ from rankwalk.options import Options
 from rankwalk.rankings import Rankings
 
 MAX_ROWS = 4_000_000  # over all the variants of a topic
+FEWEST_VARIANTS = 3
 _AT_ONCE = 500_000
 
 
-def affordable(rows: pl.DataFrame) -> int:
+def affordable(rows: pl.DataFrame, max_rows: int = MAX_ROWS) -> int:
     """How many variants of this topic to try."""
-    return min(max(MAX_ROWS // rows.height, 3), 1000)
+    return min(max(max_rows // rows.height, FEWEST_VARIANTS), 1000)
 
 
 def ranks_without(

@@ -8,6 +8,7 @@ from rankwalk.errors import InputError
 from rankwalk.evaluation.explanation import Explanation, causes, neighbours, placings
 from rankwalk.evaluation.intervals import with_intervals
 from rankwalk.rankings import Rankings
+from rankwalk.workspace.history import Change, last_changes
 from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.runs import Run, published_run
 
@@ -19,18 +20,27 @@ def explain(workspace: str | Path, item: str, topic: str | None = None) -> Expla
     rows, consensus = run.lists.filter(topic=topic), run.consensus.of_topics([topic])
     consensus = with_intervals(Rankings.from_table(rows), consensus, run.options.top)
     standing = consensus.ranking.row(by_predicate=pl.col("item") == item, named=True)
-    earlier = run.previous or run
-    was = earlier.consensus.ranking.filter(topic=topic, item=item)["rank"]
-    before = earlier.lists.filter(topic=topic)
+    change = next(last_changes(run, [topic]), Change(run, [topic]))
+    ranks, earlier = change.ranks_before(), change.run.previous
+    before, notes = rows, consensus.notes
+    if ranks.is_empty():
+        notes.append("the topic has not changed since it was new")
+    elif earlier is None:
+        notes.append("the lists from before the last change are no longer kept; see run.keep_runs")
+    else:
+        before = earlier.lists.filter(topic=topic)
+        notes += _other_causes(change.run, earlier, topic)
     return Explanation(
         topic,
         item,
         standing,
-        was[0] if len(was) and run.previous else None,
+        next(iter(ranks.filter(item=item)["before"]), None),
         placings(rows, consensus, item),
         neighbours(rows, consensus, item),
-        causes(rows, before if before.height else rows, item, standing["rank"], run.options),
-        consensus.notes + _other_causes(run, earlier, topic),
+        causes(rows, before, item, standing["rank"], run.options),
+        notes,
+        run.options.top,
+        change.run.record.time,
     )
 
 
@@ -56,9 +66,8 @@ def _other_causes(run: Run, earlier: Run, topic: str) -> list[str]:
     then, now = (each.consensus.experts.filter(topic=topic) for each in (earlier, run))
     both = then.join(now, "expert")
     happened = {
-        "the topic is new in this run": then.is_empty() or earlier is run,
-        "the settings changed since the last run": earlier.record.settings != run.record.settings,
-        "the track record changed since the last run, and the weights with it": (
+        "the last change came with other settings": earlier.record.settings != run.record.settings,
+        "the last change came with new outcomes, which changed the track record and the weights": (
             _outcomes(earlier) != _outcomes(run) and not both["trust"].equals(both["trust_right"])
         ),
     }

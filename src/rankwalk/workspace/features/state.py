@@ -61,12 +61,14 @@ class FeatureState:
         table = pl.DataFrame(rows, {"file": pl.String(), **DRIFT_SCHEMA})
         return table.with_columns(drifted=drifted.fill_null(False))
 
-    def curves(self, points: int = 200, groups: int = 12) -> dict[str, pl.DataFrame]:
+    def curves(
+        self, points: int = 200, groups: int = 12, columns: int | None = None
+    ) -> dict[str, pl.DataFrame]:
         """For drawing: about `points` knots of each of a column's first `groups` groups."""
         if not self.table_file:
             return {}
         table = TableFile(self.table_file)
-        return {name: table.outline(name, points, groups) for name in table.knots}
+        return {name: table.outline(name, points, groups) for name in list(table.knots)[:columns]}
 
     def lines(self) -> list[str]:
         """A few sentences on all of it; none in a workspace without features."""
