@@ -27,7 +27,7 @@ def follow(workspace: Workspace) -> None:
         try:
             if (latest := workspace.latest.resolve()) != finished:
                 finished = latest
-                if extras_due(latest, with_backtest=False):
+                if extras_due(workspace, latest, with_backtest=False):
                     add_extras(str(workspace.root), str(latest))
             if (wanted := load_settings(workspace).schedule) != schedule:
                 for deployment in deployments(workspace):

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rankwalk.api import transition_matrix as transition_matrix
     from rankwalk.evaluation.simulation import simulate_panel as simulate_panel
     from rankwalk.methods import Consensus as Consensus
+    from rankwalk.report import write_report as write_report
     from rankwalk.tables import RankTable as RankTable
     from rankwalk.workspace.explaining import explain as explain
 
@@ -27,6 +28,7 @@ _HOMES = {
     "simulate_panel": "evaluation.simulation",
     "transition_matrix": "api",
     "RankTable": "tables",
+    "write_report": "report",
 }
 __all__ = ["ConvergenceError", "InputError", "RankwalkError", "TooLargeError"]
 __all__ += _HOMES

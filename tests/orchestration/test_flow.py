@@ -38,12 +38,13 @@ def test_a_run_shows_its_tasks_and_tables_and_tells_of_a_rejection_once(
     send(workspace, "w1/cy.csv", "EDCBA")
     pipeline(backtest=True)
     of_run = {"id": {"any_": [flow_runs(address, workspace)[-1]["id"]]}}
-    steps = {"ingest", "build chain", "solve", "publish", "show", "backtest"}
+    steps = {"ingest", "build chain", "solve", "publish", "show", "backtest", "report"}
     eventually(
         lambda: {t["name"] for t in ask(address, "task_runs/filter", flow_runs=of_run)} == steps
     )
     artifacts = ask(address, "artifacts/filter", flow_runs=of_run)
-    tables = {a["key"].split("-")[0]: json.loads(a["data"]) for a in artifacts if a["key"]}
+    keyed = [a for a in artifacts if a["key"] and a["type"] == "table"]
+    tables = {a["key"].split("-")[0]: json.loads(a["data"]) for a in keyed}
     assert any(row["move"].startswith("▲") for row in tables["consensus"])
     assert sum(row["weight"] > 0 for row in tables["experts"]) >= 2
     assert tables["rejected"][0]["file"] == "inbox/w1/broken.csv"
@@ -84,7 +85,7 @@ def test_a_newer_run_goes_ahead_while_an_extra_is_made(pipeline, workspace, monk
     from rankwalk.flows import extras
     from rankwalk.workspace.updating import update
 
-    def slow_page(folder):
+    def slow_page(workspace, folder):
         send(workspace, "w1/late.csv", "BA")
         update(workspace)
         (folder / "page.html").write_text(folder.name)
@@ -95,7 +96,7 @@ def test_a_newer_run_goes_ahead_while_an_extra_is_made(pipeline, workspace, monk
     assert (overtaken / "page.html").exists() and not (latest / "page.html").exists()
     extras.add_extras(str(workspace.root), str(latest))
     assert (workspace.latest / "page.html").read_text() == latest.name
-    assert extras.extras_due(latest, with_backtest=False) == []
+    assert extras.extras_due(workspace, latest, with_backtest=False) == []
 
 
 def test_two_dask_workers_give_the_local_result(pipeline, workspace, tmp_path):

@@ -5,7 +5,7 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 
-from rankwalk.cli import check, consensus, tables, workspace
+from rankwalk.cli import check, consensus, explain, tables, workspace
 from rankwalk.errors import RankwalkError
 
 
@@ -13,7 +13,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     parser = ArgumentParser(prog="rankwalk", description="Merge rankings into one consensus.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (consensus, check, tables, workspace):
+    for module in (consensus, check, tables, workspace, explain):
         module.register(commands.add_parser)
     arguments = parser.parse_args(argv)
     try:

@@ -3,11 +3,17 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rankwalk.cli.reading import add_reading_flags, read_settings
 from rankwalk.options import METHOD_NAMES, Options
 
+if TYPE_CHECKING:
+    from rankwalk.api import Request
+    from rankwalk.evaluation.backtest import Backtest
+    from rankwalk.methods import Consensus
+
+_REPORTS = (".xlsx", ".html", ".svg")
 _NUMBERS = {
     "top": (int, "K", "how many items make the top"),
     "truth_delay": (int, "N", "how many topics late a truth arrives"),
@@ -18,7 +24,11 @@ _NUMBERS = {
 
 def register(add_command: Callable[..., ArgumentParser]) -> None:
     parser = add_command("combine", help="merge ranking files into one consensus")
-    _add_flags(parser, combine, "the consensus: .csv, .parquet, .json, an .xlsx or an .html report")
+    _add_flags(
+        parser,
+        combine,
+        "a .csv, .parquet or .json table, .xlsx workbook, .html report or .svg plot",
+    )
     parser.add_argument(
         "--intervals", action="store_true", help="add 90%% ranges of ranks, and the top's chance"
     )
@@ -38,27 +48,56 @@ def register(add_command: Callable[..., ArgumentParser]) -> None:
 
 def combine(arguments: Namespace) -> None:
     from rankwalk.api import Request
-    from rankwalk.cli.output import emit, tell, working
+    from rankwalk.cli.output import tell, working
 
+    _check_output(arguments.output)
     with working("Merging the rankings"):
         request = Request.of(arguments.paths, arguments.truth, **_settings(arguments)).with_record()
         consensus = request.solve(arguments.intervals)
     tell(consensus.notes)
-    emit(consensus.ranking, arguments.output)
+    _write(request, consensus, arguments.output)
 
 
 def backtest(arguments: Namespace) -> None:
-    from rankwalk import api
+    from rankwalk.api import Request
     from rankwalk.cli.output import emit, tell, working
+    from rankwalk.evaluation.backtest import compare_methods
 
+    _check_output(arguments.output)
     with working("Comparing the methods"):
-        found = api.backtest(
-            arguments.paths, arguments.truth, methods=arguments.compare, **_settings(arguments)
-        )
-    tell(found.notes)
+        request = Request.of(arguments.paths, arguments.truth, **_settings(arguments))
+        found = compare_methods(request.table, request.truth, request.options, arguments.compare)
+    tell(request.notes + found.notes)
     if arguments.output:
-        emit(found.consensus.ranking, arguments.output)
+        _write(request, found.consensus, arguments.output, found)
     emit(found.summary.drop("chosen", "against"), None)
+
+
+def _check_output(output: Path | None) -> None:
+    from rankwalk.writers import TABLE_FORMATS, check_target
+
+    if output:
+        check_target(output, TABLE_FORMATS + _REPORTS)
+
+
+def _write(
+    request: "Request",
+    consensus: "Consensus",
+    output: Path | None,
+    tested: "Backtest | None" = None,
+) -> None:
+    from rankwalk.cli.output import emit, working
+
+    if not output or output.suffix.lower() not in _REPORTS:
+        return emit(consensus.ranking, output)
+    from rankwalk.report import Accuracy, Case, save
+
+    with working("Writing the report"):
+        if tested:  # a backtest keeps the track record to itself
+            case = Case.of(request.with_record(), consensus, Accuracy(tested.summary, tested.notes))
+        else:
+            case = Case.of(request, consensus)
+        save(case, output)
 
 
 def _add_flags(parser: ArgumentParser, run: Callable[[Namespace], None], output: str) -> None:

@@ -27,6 +27,7 @@ class Explanation:
     neighbours: pl.DataFrame
     causes: pl.DataFrame
     notes: list[str]
+    items: int  # in the topic
     top: int
     changed: datetime  # the run that last changed the topic
 

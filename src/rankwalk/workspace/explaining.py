@@ -39,6 +39,7 @@ def explain(workspace: str | Path, item: str, topic: str | None = None) -> Expla
         neighbours(rows, consensus, item),
         causes(rows, before, item, standing["rank"], run.options),
         notes,
+        consensus.ranking.height,
         run.options.top,
         change.run.record.time,
     )

@@ -17,7 +17,7 @@ from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.versions import FORMAT, check_format
 from rankwalk.writers import replacing
 
-RECORD, BACKTEST = "run.json", "backtest.parquet"
+RECORD, BACKTEST, REPORT = "run.json", "backtest.parquet", "report.html"
 
 
 class SetAside(BaseModel, frozen=True):

@@ -1,0 +1,45 @@
+// Each expert's place for each item.
+
+const NUMBERED_COLUMNS = 32;
+
+function heatmapSection(topic, matches) {
+  const rows = topic.ranking.filter((row) => row.places && matches(row.item));
+  const experts = topic.experts.filter((expert) => expert.share > 0);
+  if (topic.lists < 2 || !rows.length) return false;
+  const swatch = (strength) => el("span.swatch", shaded(strength));
+  return section("heatmap", "Who put what where",
+    el("p", "Each column is one expert's list, the most weight first. A row of one shade means agreement."),
+    aside(el("span.whole", "First in the list ", [1, 0.75, 0.5, 0.25, 0].map(swatch), " last."),
+      experts.some((expert) => expert.top_k) && " A dot: below all that the expert listed.",
+      experts.some((expert) => !expert.top_k) && " Blank: no opinion."),
+    unfolding(rows, 25, (shown) => heatmap(experts, shown)),
+    onlyWeightiest(topic));
+}
+
+function heatmap(experts, rows) {
+  const isDense = experts.length > NUMBERED_COLUMNS;
+  const cell = (expert, place) => {
+    if (place == null) return el("td", expert.top_k && "·");
+    // Logarithmic, so that the top of a long list still has shades.
+    const strength = 1 - Math.log(place) / Math.log(Math.max(expert.items, 2));
+    const title = `${expert.expert}: ${number(place)} of ${number(expert.items)}`;
+    return el("td", { title, ...shaded(strength) }, !isDense && String(place));
+  };
+  const line = (row) => {
+    const places = placesOf(row);
+    return el("tr",
+      el("th", { scope: "row", title: row.item }, el("div", el("span.rank", number(row.rank)), named(row.item))),
+      experts.map((expert) => cell(expert, places.get(expert.column))));
+  };
+  const size = isDense ? "dense" : experts.length > 10 ? "close" : "roomy";
+  const isUpright = size !== "roomy" || experts.some(({ expert }) => expert.length > 9);
+  const kind = present(["table.heat", size, isUpright && "upright", experts.length > 70 && "crowded"]);
+  return el("div.scroll", el(kind.join("."),
+    el("thead", el("tr", el("td"), experts.map(({ expert }) => el("th", { title: expert }, el("div", named(expert)))))),
+    el("tbody", rows.map(line))));
+}
+
+function shaded(strength) {
+  const background = `hsl(211 62% ${(93 - 65 * strength).toFixed()}%)`;
+  return { style: { background, color: strength > 0.68 ? "white" : "black" } };
+}
