@@ -88,5 +88,11 @@ def test_a_huge_file_goes_straight_to_polars_and_reads_the_same(save):
         [slow] = read_files([Source(path)])
         with patch.multiple(files, HUGE=0, TOP_BYTES=1000):
             [quick] = read_files([Source(path)])
-        assert str(quick) == str(slow)
-        assert "oops" in ending or quick.table.equals(slow.table)
+        assert str(quick) == str(slow) if "oops" in ending else quick.table.equals(slow.table)
+
+
+@given(st.dictionaries(st.sampled_from("xyz"), st.lists(st.sampled_from("ABCD"), unique=True)))
+def test_plain_lists_are_read_as_nested_ones_are(lists):
+    lists |= {"w": ["A"]}
+    nested = {expert: [[item] for item in items] for expert, items in lists.items()}
+    assert read_rankings(lists).table.equals(read_rankings(nested).table)

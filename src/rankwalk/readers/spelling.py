@@ -44,7 +44,9 @@ def matches(names: pl.Series, pattern: str) -> list[str]:
 def tidy(name: str) -> str:
     """A name without padding, invisible characters, or what keeps it from running as a formula."""
     name = re.sub(r'\A="(.*)"\Z', r"\1", _UNTIDY.sub("", name))
-    return unicodedata.normalize("NFC", re.sub(r"\s*[\n\t\u00a0\u202f]\s*", " ", name.strip()))
+    return unicodedata.normalize(
+        "NFC", re.sub(r"(?<! ) *+[\n\r\t\u00a0\u202f]\s*", " ", name.strip())
+    )
 
 
 def untidy(names: list[str]) -> dict[str, str]:

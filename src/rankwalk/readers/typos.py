@@ -11,6 +11,7 @@ _ROWS = 2_000_000
 _RARE = 500  # with more, lone names are the rule, as among search results
 _PAIRS = 2_000_000
 _REPORTED = 20
+_ROLES = ("item", "expert", "topic")
 
 
 def likely_typos(table: pl.DataFrame, names: pl.Series) -> list[str]:
@@ -19,11 +20,9 @@ def likely_typos(table: pl.DataFrame, names: pl.Series) -> list[str]:
     rare, common = _rare_and_common(table)
     if not 0 < len(rare) <= _RARE or not 0 < len(rare) * len(common) <= _PAIRS:
         return []
-    # Codes that differ only in their digits, and very short ones, are different things.
+    # Very short names that differ by a letter are mostly different things.
     lone = sorted(
-        row
-        for row in zip(table["item"][rare], table["expert"][rare], strict=True)
-        if len(row[0]) > 3
+        row for row in zip(*(table[role][rare] for role in _ROLES), strict=True) if len(row[0]) > 3
     )
     if not lone:
         return []
@@ -32,20 +31,17 @@ def likely_typos(table: pl.DataFrame, names: pl.Series) -> list[str]:
 
     usual = table["item"].gather(common).sort().to_list()
     edits = cdist(
-        [name.casefold() for name, _ in lone],
+        [name.casefold() for name, *_ in lone],
         [name.casefold() for name in usual],
         scorer=OSA.distance,
         score_cutoff=2,
     )
     notes: list[str] = []
-    allowed = np.array([[1 if len(name) < 9 else 2] for name, _ in lone])
+    allowed = np.array([[1 if len(name) < 9 else 2] for name, *_ in lone])
     for row, column in np.argwhere(edits <= allowed)[: 50 * _REPORTED]:
-        (name, expert), close = lone[row], usual[column]
-        if (
-            _letters(name) != _letters(close)
-            and len(notes) < _REPORTED
-            and not _lists_both(table, expert, name, close)
-        ):
+        (name, expert, topic), close = lone[row], usual[column]
+        is_spelling = _letters(name) != _letters(close)  # `Fund 10` is no typo for `Fund 11`
+        if is_spelling and len(notes) < _REPORTED and _only_others(table, topic, expert, close):
             notes.append(
                 f"only {quoted(expert)} lists {quoted(name)}, which may be a typo for "
                 f"{quoted(close)}; they stay two items unless an alias joins them"
@@ -70,6 +66,7 @@ def _letters(name: str) -> str:
     return re.sub(r"\d", "", name)
 
 
-def _lists_both(table: pl.DataFrame, expert: str, name: str, other: str) -> bool:
-    rows = table.filter((pl.col("expert") == expert) & pl.col("item").is_in([name, other]))
-    return bool(rows["topic"].is_duplicated().any())
+def _only_others(table: pl.DataFrame, topic: str, expert: str, item: str) -> bool:
+    """Whether other experts list the item on this topic, and this one does not."""
+    experts = table.filter(item=item, topic=topic)["expert"]
+    return len(experts) > 0 and expert not in experts

@@ -10,7 +10,7 @@ from rankwalk.readers.header import telling_roles
 from rankwalk.readers.layouts.lines import is_enumerated
 from rankwalk.readers.typed import is_number
 
-_TABS = re.compile(r"[^\t]*[^\t ][^\t]*")
+_TABS = re.compile(r"[^\t ][^\t]*")
 _WIDE_GAPS = re.compile(r"\S+(?: \S+)*")
 _ANY_GAP = re.compile(r'"[^"]*"|\S+')
 

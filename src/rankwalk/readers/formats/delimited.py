@@ -25,7 +25,7 @@ LARGE = 100_000  # bytes from which polars is the faster parser
 _HEAD_BYTES = 1 << 18
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 _DECLARED = re.compile(rb'"?sep=([\t;|,])"?[\t;|,]*(?=\n)', re.IGNORECASE)
-_DECORATION = re.compile(rb"(?m)^(?:```\w*|[-=+|: ]*(?:---|===)[-=+|: ]*|\x1a)$")
+_DECORATION = re.compile(rb"(?m)^(?:```\w*|(?=.*(?:---|===))[-=+|: ]++|\x1a)$")
 
 
 def page(content: bytes, found: Findings) -> Page:
@@ -35,6 +35,8 @@ def page(content: bytes, found: Findings) -> Page:
         content = _DECORATION.sub(b"", content)
     lines = _first_lines(content)
     separator = declared[1].decode() if declared else _separator(lines)
+    if separator:
+        limits.require_size(1, lines[0].count(separator))
     if separator in (None, "\t") and (rows := aligned.rows(lines, content, separator)):
         found.understood.append("format: text in aligned columns")
         return Page.of_rows(rows, separator=" ")

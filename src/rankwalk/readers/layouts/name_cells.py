@@ -23,6 +23,8 @@ def plan_of_names(columns: Columns) -> Plan | None:
     if not layout and (len(named) == 1 or (not named and columns.of_role("item", fit=Fit.OWN))):
         return None
     lists = named or _places(columns) or _lists(columns)
+    if layout and not lists:
+        raise InputError(f"there is no column of names for --layout {layout}; {columns.overview()}")
     places = [place_named(column.label) for column in lists]
     are_places = None not in places and len(set(places)) == len(places) > 1
     if not lists or (not layout and not are_places and any(each.is_numeric for each in lists)):
