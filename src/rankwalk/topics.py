@@ -1,8 +1,7 @@
 """The order of topics: by name, with numbers and dates in their natural order."""
 
 import re
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Iterable, Iterator
 
 _MONTHS = (
     "january", "february", "march", "april", "may", "june",
@@ -16,7 +15,7 @@ _NAMED_DATE = re.compile(
     rf"(?:{_GAP}{_DAY})?(?:{_GAP}(\d{{4}})(?!\d))?"
 )
 _YEAR_LAST_DATE = re.compile(r"(?<!\d)(\d{1,2})([./_-])(\d{1,2})\2(\d{4})(?!\d)")
-_YEAR_LAST_PERIOD = re.compile(r"^(q|h|w|wk|week|)[\s_-]*(\d{1,2})[\s,./_-]+(\d{4})$")
+_YEAR_LAST_PERIOD = re.compile(r"(?<![^\0])(q|h|w|wk|week|)[\s_-]*(\d{1,2})[\s,./_-]+(\d{4})(?![^\0])")
 _NUMBER = re.compile(r"([0-9]{1,100})")
 
 
@@ -25,7 +24,7 @@ def in_natural_order(names: Iterable[str], month_first: bool | None = None) -> l
     names = list(names)
     if month_first is None:
         month_first = _possible_readings(names) == {True}
-    return sorted(names, key=partial(_key, month_first=month_first))
+    return [name for _, name in sorted(zip(_keys(names, month_first), names, strict=False))]
 
 
 def order_is_ambiguous(names: Iterable[str]) -> bool:
@@ -42,11 +41,16 @@ def _possible_readings(names: list[str]) -> set[bool]:
     return {True} if any(int(date[2]) > 12 for date in dates) else {False, True}
 
 
-def _key(name: str, month_first: bool) -> tuple[list[str | int], str]:
-    text = _YEAR_LAST_DATE.sub(r"\4-\1-\3" if month_first else r"\4-\3-\1", name.casefold())
-    text = _YEAR_LAST_PERIOD.sub(r"\3-\2", _NAMED_DATE.sub(_year_first, text))
-    pieces = _NUMBER.split(text)
-    return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)], name
+def _keys(names: list[str], month_first: bool) -> Iterator[list[str | int]]:
+    """Each name as text and numbers by turns, with dates rewritten year first."""
+    text = "\0".join(name.replace("\0", " ") for name in names).casefold()
+    text = _YEAR_LAST_DATE.sub(r"\4-\1-\3" if month_first else r"\4-\3-\1", text)
+    if any(month[:3] in text for month in _MONTHS):
+        text = _NAMED_DATE.sub(_year_first, text)
+    for name in _YEAR_LAST_PERIOD.sub(r"\3-\2", text).split("\0"):
+        pieces = _NUMBER.split(name)
+        pieces[1::2] = map(int, pieces[1::2])
+        yield pieces
 
 
 def _year_first(date: re.Match[str]) -> str:

@@ -36,7 +36,7 @@ def test_the_cities_against_their_truth(method, spearman):
 
 def test_plackett_luce_without_the_pull_gives_the_nascar_worths(shared):
     reference = pl.read_csv(shared / "data/nascar2002/reference_plackett_luce.csv")
-    drivers, worths = reference[:, 0], reference[:, -1]
+    drivers, worths = reference["item"], reference["worth"]
     races = pl.read_parquet(shared / "data/nascar2002/rankings.parquet")
     kept = races.filter(pl.col("item").is_in(drivers.cast(pl.String).implode()))
     found = dict(

@@ -18,6 +18,7 @@ from rankwalk.chain.lists import Lists
 from rankwalk.errors import ConvergenceError
 
 TOLERANCE = 1e-10
+ROUGH = 0.03  # of the mean residual: close enough to judge lists by
 MAX_STEPS = 200
 # The pull is a spring up to about this strength and grows exponentially beyond it, which keeps
 # exp(strength) in range even for a million unanimous voters.
@@ -48,7 +49,9 @@ class Balance:
         pulled = model.pull * REACH * np.sinh(strength / REACH)
         self.surplus: Floats = sum((end.surplus for end in self.ends), -pulled)
         self._flow: Floats = sum((end.expected for end in self.ends), self.spring)
-        self.residual = model.lists.items.max(np.abs(ratio(self.surplus, self._flow)))
+        imbalance = np.abs(ratio(self.surplus, self._flow))
+        self.residual = model.lists.items.max(imbalance)
+        self.mean_residual = model.lists.items.mean(imbalance)
 
     @cached_property
     def stiffness(self) -> Floats:
@@ -90,16 +93,17 @@ class Balance:
         return step, passes
 
 
-def find_balance(model: Model, start: Floats, tolerance: float = TOLERANCE) -> tuple[Balance, Ints]:
+def find_balance(model: Model, start: Floats, roughly: bool = False) -> tuple[Balance, Ints]:
     """The balance and each topic's passes. A topic stops on its own, whatever its batch."""
     topics = model.lists.items
     balance = Balance(model, start)
     passes = np.ones(len(topics), dtype=np.intp)
     for _ in range(MAX_STEPS):
-        going = ~(balance.residual <= tolerance)
+        residual, tolerance = (balance.mean_residual, ROUGH) if roughly else (balance.residual, TOLERANCE)
+        going = ~(residual <= tolerance)
         if not going.any():
             return balance, passes
-        residual = np.maximum(balance.residual, tolerance)
+        residual = np.maximum(residual, tolerance)
         accuracy = np.clip(np.maximum(np.sqrt(residual), 0.1 * tolerance / residual), 0, 0.2)
         step, used = balance.solve(balance.surplus, np.where(going, accuracy, 1))
         balance = _advance(balance, step)

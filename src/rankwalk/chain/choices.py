@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rankwalk.chain.arrays import Floats
+from rankwalk.chain.arrays import Floats, Mask
 from rankwalk.chain.entries import Entries
 from rankwalk.chain.lists import Lists
 
@@ -20,11 +20,11 @@ class End:
     sign: int
     remaining: Sums  # over the entries still on offer when this one is picked
     passed: Sums  # over the picks in which this entry was on offer
-    beyond: Sums  # over the entries that are picked later
+    left_over: Callable[[Entries], Mask]  # the entries that remain after all picks
 
 
-BEST = End(1, Entries.up_to, Entries.down_to, Entries.below)
-WORST = End(-1, Entries.down_to, Entries.up_to, Entries.above)
+BEST = End(1, Entries.up_to, Entries.down_to, lambda part: part.is_final)
+WORST = End(-1, Entries.down_to, Entries.up_to, lambda part: part.is_first)
 
 
 class Choices:
@@ -35,13 +35,10 @@ class Choices:
 
     def __init__(self, lists: Lists, weight: Floats, end: End) -> None:
         self.lists, self.end = lists, end
-        self.picks = [part.of_list(weight) * self.is_pick(part) for part in lists.parts]
+        self.picks = [part.of_list(weight) * ~end.left_over(part) for part in lists.parts]
         self.picked = lists.collect(self.picks)
         if len(lists.with_rest):
             self.picks = [p * part.size for part, p in zip(lists.parts, self.picks, strict=True)]
-
-    def is_pick(self, part: Entries) -> Floats:
-        return np.sign(self.end.beyond(part, np.ones(len(part.slot))))
 
 
 class Expectation:

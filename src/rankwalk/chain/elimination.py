@@ -24,7 +24,7 @@ def approximate_inverse(walk: Walk, restart: float) -> Callable[[Floats], Floats
         size += len(part.ties)
         onward = tie + (1 if walk.downward else -1)
         named = part.slot < n_items
-        continues = (part.below if walk.downward else part.above)(part.size) > 0
+        continues = ~(part.is_final if walk.downward else part.is_first)
         sends, links = named & (continues | walk.ties), continues & part.opens
         source = part.slot[sends]
         edges += [

@@ -1,13 +1,11 @@
 """Running sums within lists: the step that stands in for a list's k(k-1)/2 pairs."""
 
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from rankwalk.chain.arrays import Floats, Ints, Mask, Segments, changes
-
-# Below this length NumPy adds whole columns faster than it accumulates row by row.
-_SHORT = 12
 
 
 class Entries:
@@ -65,10 +63,24 @@ class Entries:
         return self.lists.spread(self.lists.sum(values))
 
     @cached_property
+    def is_first(self) -> Mask:
+        """Whether an entry is in its list's first tie."""
+        return self._in_tie_of(self.lists.starts)
+
+    @cached_property
+    def is_final(self) -> Mask:
+        return self._in_tie_of(self.lists.starts + self.lists.sizes - 1)
+
+    @cached_property
     def position(self) -> Floats:
         """Each entry's place from 1; tied entries share the middle of their places."""
-        size = self.size
-        return (self.above(size) + self.down_to(size) + 1) / 2
+        size = self.size.astype(np.intp)  # whole numbers add up many times faster
+        after = np.cumsum(size)
+        before = after - size
+        start = self.lists.spread(before[self.lists.starts])
+        if self._tied:
+            before, after = before[self._tie_starts], after[self._tie_ends]
+        return (before + after + 1) / 2 - start
 
     @cached_property
     def ties(self) -> Segments:
@@ -82,15 +94,33 @@ class Entries:
     def _tie_ends(self) -> Ints:
         return self.ties.spread(self.ties.starts + self.ties.sizes - 1)
 
+    def _in_tie_of(self, entries: Ints) -> Mask:
+        tie = np.cumsum(self.opens, dtype=np.intp)
+        same: Mask = tie == self.lists.spread(tie[entries])
+        return same
+
     def _running(self, values: Floats, direction: int) -> Floats:
         sums = np.empty(len(values))
         for start, stop, length in self.matrices:
             terms = values[start:stop].reshape(-1, length)[:, ::direction]
             out = sums[start:stop].reshape(-1, length)[:, ::direction]
-            if length < _SHORT and len(terms) > 30 * length:
-                out[:, 0] = terms[:, 0]
-                for column in range(1, length):
-                    np.add(out[:, column - 1], terms[:, column], out=out[:, column])
-            else:
-                np.add.accumulate(terms, axis=1, out=out)
+            _accumulate_rows(terms, out)
         return sums
+
+
+def _accumulate_rows(terms: Floats, out: Floats) -> None:
+    """NumPy waits for each sum before the next, so rows go side by side. The rounding is equal."""
+    rows, length = terms.shape
+    if rows >= 500:
+        columns = terms.T.copy()
+        for before, column in pairwise(columns):
+            column += before
+        out[:] = columns.T
+    elif rows * length >= 10_000 and rows > 1:
+        half = (rows + 1) // 2
+        pairs = np.empty((half, length), complex)
+        pairs.real, pairs.imag = terms[:half], terms[-half:]
+        np.add.accumulate(pairs, axis=1, out=pairs)
+        out[:half], out[-half:] = pairs.real, pairs.imag
+    else:
+        np.add.accumulate(terms, axis=1, out=out)

@@ -52,7 +52,7 @@ def with_intervals(rankings: Rankings, consensus: Consensus, top: int) -> Consen
 def _intervals(lists: Lists, weight: Floats, count: Floats, top: int) -> Floats:
     topics = lists.items
     model = model_of(lists, weight, Options.pull)
-    balance: Balance = find_balance(model, np.zeros(lists.n_items), 1e-9)[0]
+    balance: Balance = find_balance(model, np.zeros(lists.n_items))[0]
     variance, noise = own_variance(balance, count)
     strength = balance.strength - topics.spread(topics.mean(balance.strength))
     shared = shared_errors(balance, noise)

@@ -20,17 +20,16 @@ class Consensus:
     remarks: tuple[str, ...] = ()  # on how the input was read
 
     @classmethod
-    def concat(cls, parts: Iterable["Consensus"]) -> "Consensus":
+    def concat(cls, parts: Iterable["Consensus"], in_order: bool = False) -> "Consensus":
         """Join the results of different topics, in the topics' natural order."""
         parts = list(parts)
         tables = [
             pl.concat([getattr(part, name) for part in parts], how="diagonal") for name in _TABLES
         ]
-        order = pl.Enum(in_natural_order(tables[1]["topic"].unique()))
-        ranking, experts, topics = (
-            table.sort(pl.col("topic").cast(order), maintain_order=True) for table in tables
-        )
-        return cls(ranking, experts, topics)
+        if not in_order:
+            order = pl.col("topic").cast(pl.Enum(in_natural_order(tables[1]["topic"].unique())))
+            tables = [table.sort(order, maintain_order=True) for table in tables]
+        return cls(tables[0], tables[1], tables[2])
 
     def of_topics(self, topics: Iterable[str]) -> "Consensus":
         """The part that concerns some topics."""

@@ -4,6 +4,7 @@ import numpy as np
 
 from rankwalk.chain.arrays import Ints, Mask, ratio
 from rankwalk.chain.lists import Lists
+from rankwalk.methods.correlation import correlate
 from rankwalk.methods.scores import Scores
 
 TOP_K = (
@@ -28,15 +29,12 @@ def look_like_top_k(lists: Lists) -> Mask:
     """Topics whose `ignore` lists, nearly equal in length, put the most listed items first."""
     sizes, panels = lists.rows.sizes, lists.panels
     partial = ~lists.last & (sizes < panels.spread(lists.items.sizes))
-    place = np.arange(len(lists.item)) - lists.rows.spread(lists.rows.starts + (sizes - 1) / 2)
-    listings = np.bincount(lists.item)[lists.item].astype(float)
-    listings -= lists.rows.spread(lists.rows.mean(listings))
-    both, first, second = (
-        panels.sum(lists.rows.sum(product) * partial)
-        for product in (place * listings, place**2, listings**2)
-    )
-    correlation = -ratio(both, np.sqrt(first * second))
     rows = panels.sum(sizes * partial)
     usual = panels.spread(ratio(rows, panels.sum(partial)))
     alike = panels.sum(partial & (np.abs(sizes - usual) <= 0.25 * usual)) >= 0.75 * panels.sizes
+    if not alike.any():
+        return alike
+    listings = np.bincount(lists.item).astype(float)
+    correlation = np.nan_to_num(correlate(lists, listings))
+    correlation = panels.mean(correlation, partial * 1.0)
     return alike & (correlation > 0.3) & (correlation * np.sqrt(rows) > 4)

@@ -57,7 +57,7 @@ def rra(lists: Lists, weight: Floats, options: Options) -> Scores:
 
 
 def _places(part: Entries) -> Floats:
-    return np.where(part.below(part.size) > 0, part.position / part.total(part.size), 1.0)
+    return np.where(part.is_final, 1.0, part.position / part.total(part.size))
 
 
 def _log_beta_cdf(a: Floats, b: Floats, x: Floats) -> Floats:

@@ -15,7 +15,6 @@ from rankwalk.rankings import Rankings
 
 ROUNDS = 3
 FLOOR = 0.02  # of the average weight: a faded list still orders the items that only it knows
-_ROUGH = 0.1  # the residual that is close enough to judge lists by
 
 
 def weigh(rankings: Rankings, options: Options) -> tuple[Floats, Floats | None]:
@@ -51,7 +50,7 @@ def _learn(
         return weight, strength
     judge = Judge(lists, copies)
     for _ in range(ROUNDS):
-        balance = find_balance(model_of(lists, weight, Options.pull), strength, _ROUGH)[0]
+        balance = find_balance(model_of(lists, weight, Options.pull), strength, roughly=True)[0]
         strength, found = balance.strength, judge.agreement(balance)
         del balance
         judged = panels.sum(copies.share * (found.precision > 0))
