@@ -17,7 +17,7 @@ class Limit:
         return topics.head(self.topics).filter(fits)["topic"]
 
 
-SHOWN = Limit(2_000, 1_500_000)
+SHOWN = Limit(2_000, 1_200_000)
 SIMILARITY = Limit(40, 500_000)
 INFLUENCE = Limit(12, 400_000)  # a topic's rows count once for each list that is taken out
 INFLUENCE_OF_ONE = 1_300_000  # enough for all 50 lists of 500 items

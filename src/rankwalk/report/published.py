@@ -8,6 +8,7 @@ from rankwalk.report.case import EARLIER_RANKS, SUBMISSIONS, UPDATES, Case, Hist
 from rankwalk.report.features import describe_features
 from rankwalk.report.limits import of_topics
 from rankwalk.report.wording import local_time
+from rankwalk.workspace.backtesting import backtest_notes
 from rankwalk.workspace.history import last_changes
 from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.runs import Run
@@ -42,7 +43,7 @@ def _last_backtest(run: Run) -> Accuracy | None:
     if (summary["against"][0] == "truth") != (run.truth is not None):
         return None
     when = f"this test is of the consensus of {local_time(tested.record.time)}"
-    return Accuracy(summary, [] if tested.folder == run.folder else [when])
+    return Accuracy(summary, [when] * (tested.folder != run.folder) + backtest_notes(tested))
 
 
 def _history(run: Run) -> History:

@@ -6,6 +6,7 @@ from itertools import islice
 
 import polars as pl
 
+from rankwalk.evaluation.explanation import changed_lists
 from rankwalk.workspace.runs import RECORD, Run
 
 
@@ -29,10 +30,21 @@ def last_changes(run: Run, topics: Iterable[str], most_runs: int | None = None) 
     """Newest first, from this run back."""
     unplaced = set(topics)
     for earlier in islice(_lineage(run), most_runs):
-        if changed := unplaced.intersection(earlier.changes["topic"].unique()):
+        if changed := _changed_by(earlier, unplaced):
             yield Change(earlier, sorted(changed))
         if not (unplaced := unplaced - changed):
             return
+
+
+def _changed_by(run: Run, topics: set[str]) -> set[str]:
+    """A topic that was only solved again, as after an upgrade, has not changed."""
+    solved = run.changes.filter(pl.col("topic").is_in(topics))
+    moved = set(solved.filter(pl.col("move").ne_missing(0))["topic"].unique())
+    still = pl.col("topic").is_in(unmoved := set(solved["topic"].unique()) - moved)
+    if not (unmoved and run.previous):
+        return moved
+    resent = changed_lists(run.lists.filter(still), run.previous.lists.filter(still))
+    return moved.union(resent["topic"])
 
 
 def _lineage(run: Run) -> Iterator[Run]:

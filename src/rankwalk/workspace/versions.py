@@ -5,7 +5,6 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-import rankwalk
 from rankwalk.errors import InputError
 
 FORMAT = 1
@@ -25,7 +24,7 @@ def release() -> str:
 @cache
 def code_digest() -> str:
     """Differs whenever results could, also between installs from git under one version."""
-    sources = sorted(Path(rankwalk.__file__).parent.rglob("*.py"))
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
     return digest(release(), version("polars"), *(source.read_bytes() for source in sources))
 
 

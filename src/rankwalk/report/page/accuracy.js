@@ -8,20 +8,23 @@ function verdict() {
   const test = HAS_OUTCOMES
     ? `On ${count(CHOSEN.cases, "topic")} whose outcome is known, it`
     : "At predicting lists that it was not shown, it";
-  const result = { better: "did better than", worse: "did worse than", unclear: "did not clearly differ from" };
+  const isSlight = Math.abs(CHOSEN.gain) < 0.02;
+  const figure = (row) => (isSlight ? row.spearman.toFixed(3) : decimal(row.spearman));
+  const did = isSlight ? "did slightly" : "did";
+  const result = { better: `${did} better than`, worse: `${did} worse than`, unclear: "did not clearly differ from" };
   const plain = REPORT.backtest.find((row) => row.verdict === "baseline");
   return `${test} ${result[CHOSEN.verdict]} a plain average of the ranks ` +
-    `(${decimal(CHOSEN.spearman)} against ${decimal(plain.spearman)}, where 1 is perfect).`;
+    `(${figure(CHOSEN)} against ${figure(plain)}, where 1 is perfect).`;
 }
 
 function methodName(row) {
   if (row.verdict === "baseline") return "Plain average";
-  if (row.chosen) return strong(`This report's method (${row.method})`);
-  return row.method === `${REPORT.method}, given weights` ? "The same, with stated confidences only" : row.method;
+  if (row.chosen) return strong(`This method (${row.method})`);
+  return row.method === `${REPORT.method}, given weights` ? "Without learned weights" : row.method;
 }
 
 function accuracySection() {
-  const notes = REPORT.backtest_notes.map(sentence).join(" ");
+  const notes = REPORT.backtest_notes.map((note) => [withCode(sentence(note)), " "]);
   const heading = "Is this better than a plain average?";
   if (!CHOSEN) return section("accuracy", heading, el("p", "There is too little to test it on. ", notes));
   const signed = (value) => (value > 0 ? "+" : value < 0 ? "−" : "") + Math.abs(value).toFixed(3);
@@ -35,11 +38,11 @@ function accuracySection() {
     ["Gain (95% range)", "number.wide", gain],
     ["Against the average", "apart", (row) => row.verdict in words && el(...words[row.verdict])],
   ];
-  const isMain = (row) => row.chosen || row.verdict === "baseline";
-  const rows = [...REPORT.backtest.filter(isMain), ...REPORT.backtest.filter((row) => !isMain(row))];
+  const place = (row) => (row.chosen ? 0 : row.verdict === "baseline" ? 1 : row.method.startsWith(`${REPORT.method},`) ? 2 : 3);
+  const rows = [...REPORT.backtest].sort((one, other) => place(one) - place(other));
   return section("accuracy", heading,
-    el("p", verdict(), HAS_OUTCOMES && " Each topic was ranked without its own outcome or any later one."),
-    unfolding(rows, 4, (shown) => table(columns, shown)),
+    el("p", verdict(), HAS_OUTCOMES && " Each topic was ranked with the outcomes of earlier topics only."),
+    unfolding(rows, 3, (shown) => table(columns, shown)),
     aside(`Accuracy is agreement with ${HAS_OUTCOMES ? "the outcome" : "the hidden lists"}: 1 is the same order, ` +
       "0 is no better than chance. ", notes));
 }

@@ -7,7 +7,9 @@ function cautionsSection(topic) {
 function coverage(topic) {
   if (topic.people < 2) return el("p", "The whole ranking rests on one list.");
   const isLinked = topic.groupCount === 1 && " All items are linked by the experts' comparisons.";
-  if (!topic.thin) return el("p", "No item rests on very few experts.", isLinked);
+  const leftOut = topic.experts.some((expert) => expert.top_k) &&
+    " A list that leaves an item out counts as putting it below all that it names.";
+  if (!topic.thin) return el("p", "No item rests on very few experts.", leftOut, isLinked);
   const thin = topic.ranking.filter((row) => row.thin);
   const inTop = thin.filter((row) => row.rank <= TOP).length;
   return el("p",
@@ -45,7 +47,7 @@ function files() {
 }
 
 function notes(topic) {
-  const all = present([topic.note && sentence(topic.note), REPORT.notes]);
+  const all = topic.note ? [withCode(sentence(topic.note)), ...REPORT.notes] : REPORT.notes;
   return all.length > 0 && el("div.together", el("h3", "Notes"),
     unfolding(all, 8, (shown) => el("ul", shown.map((note) => el("li", note)))),
     andMore(REPORT.all_notes - REPORT.notes.length));

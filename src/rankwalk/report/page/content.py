@@ -18,9 +18,10 @@ def content(findings: Findings) -> dict[str, Any]:
     case, excerpt = findings.case, Excerpt(findings)
     ranking, top = findings.consensus.ranking, case.options.top
     twins = findings.similarity.filter("near_identical")
-    topics = excerpt.topics.join(twins.group_by("topic").len("twin_pairs"), "topic", "left").sort(
-        "turn"
+    likeness = findings.similarity.group_by("topic").agg(
+        twin_pairs=pl.sum("near_identical"), pairs=pl.len(), usual_likeness=pl.median("correlation")
     )
+    topics = excerpt.topics.join(likeness, "topic", how="left").sort("turn")
     by_topic = {
         "ranking": excerpt.ranking,
         "experts": excerpt.experts,

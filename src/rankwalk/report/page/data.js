@@ -15,7 +15,10 @@ function topicAt(index) {
   topic.experts.forEach((expert, column) => (expert.column = column));
   topic.hasRanges = topic.ranking[0].rank_low != null;
   topic.hasTop = topic.items > TOP;
+  topic.mainGroup = groups === 1 ? 1 : topic.groups.find((each) => 2 * each.items > topic.items)?.group;
   topic.wasChanged = topic.is_new === false;
+  // Where nearly everyone agrees closely, near-identical lists are to be expected.
+  topic.isUnanimous = topic.pairs >= 10 && topic.usual_likeness >= 0.85;
   return (TOPICS[index] = topic);
 }
 

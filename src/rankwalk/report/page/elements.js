@@ -57,6 +57,7 @@ const count = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 
 const decimal = (value) => value?.toFixed(2).replace(/^-(?=0\.00)/, "").replace("-", "−") ?? "–";
 const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 0.0995 ? 1 : 0)}%`;
 const chance = (share) => (share > 0.99 ? ">99%" : share < 0.01 ? "<1%" : `${Math.round(100 * share)}%`);
+const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? el("code", part) : part));
 const sentence = (text) => text[0].toUpperCase() + text.slice(1) + ".";
 
 /** "A, B and C", or "A, B and 7 more". */

@@ -15,10 +15,10 @@ _ROW = pl.int_range(pl.len()).over("topic")
 _GROUPS = 10
 
 
-def _room(least: int, most: int, in_all: int) -> pl.Expr:
-    """The most for the three leading topics; the others share what there is in all."""
-    shared = (in_all // pl.len()).clip(least, most)
-    return pl.when(pl.int_range(pl.len()) < 3).then(most).otherwise(shared)
+def _room(least: int, leading: int, in_all: int) -> pl.Expr:
+    """Topics share what there is in all, and the three leading ones get more."""
+    assured = pl.when(pl.int_range(pl.len()) < 3).then(leading).otherwise(least)
+    return pl.max_horizontal(assured, in_all // pl.len())
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ class Excerpt:
         return self.findings.topics.select(
             "topic",
             most_items=_room(15, 2_000, 20_000),
-            most_lists=_room(8, 100, 10_000),
-            most_places=_room(120, 50_000, 200_000),
+            most_lists=_room(8, 100, 10_000).clip(upper_bound=100),
+            most_places=_room(120, 50_000, 150_000),
         )
 
     @cached_property

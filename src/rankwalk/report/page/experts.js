@@ -7,7 +7,7 @@ function expertsSection(topic, matches) {
   const weight = ({ share }) =>
     share ? [meter(share / topic.experts[0].share), el("span.figure", percent(share))] : "switched off";
   const record = ({ record, outcomes }) =>
-    record == null ? "–" : [decimal(record), el("span.same", ` over ${number(outcomes)}`)];
+    record == null ? "–" : [decimal(record), el("span.same.wide", ` in ${count(outcomes, "topic")}`)];
   const columns = [
     ["Expert", "name", (expert) => named(expert.expert)],
     ["Weight", "number", weight],
@@ -37,21 +37,25 @@ function dependence(topic) {
   const [first, top] = [names("changes_first"), names("changes_top")];
   const isAll = topic.influence.length === topic.lists;
   const without = (experts) => experts.length > 3
-    ? `any one of ${number(experts.length)} experts`
+    ? `any one of ${number(experts.length)} lists`
     : experts.map((name, at) => [at > 0 && " or ", named(name)]);
+  const isSame = topic.hasTop && first.length > 0 && String(first) === String(top);
+  const members = `what is in the top ${TOP}`;
   return [
     !isAll && `Of ${number(topic.lists)} lists, the ${topic.influence.length} with most weight on the top were tested. `,
-    first.length ? ["First place would change without ", without(first), ". "] : "First place stays if any one list is taken out. ",
-    topic.hasTop && (top.length
-      ? [`The top ${TOP} would have other members without `, without(top), "."]
-      : `The members of the top ${TOP} stay the same${first.length ? "" : " too"}.`),
+    first.length
+      ? ["Leaving out ", without(first), " would change first place", isSame && ` and ${members}`, ". "]
+      : `No single list decides first place${topic.hasTop && !top.length ? ` or ${members}` : ""}. `,
+    topic.hasTop && !isSame && (top.length
+      ? ["Leaving out ", without(top), ` would change ${members}.`]
+      : first.length > 0 && `No single list decides ${members}.`),
   ];
 }
 
 function influenceSection(topic) {
   if (topic.lists < 2) return false;
   const rows = decisive(topic);
-  const names = (items) => (items.length ? series(items, 4, items.length) : el("span.same", "–"));
+  const names = (items) => (items.length ? series(items, 3, items.length) : el("span.same", "–"));
   const columns = [
     ["Without", "name", (row) => named(row.expert)],
     rows.some((row) => row.changes_first) &&
@@ -74,8 +78,10 @@ function twins(topic) {
     ["Agreement", "number", (pair) => decimal(pair.correlation)],
   ];
   const found = topic.twins.length
-    ? [el("p", `${count(topic.twin_pairs, "pair of lists is", "pairs of lists are")} nearly the same. That may be ` +
-        "plain agreement, or one source counted twice."), unfolding(topic.twins, 5, (shown) => table(columns, shown))]
+    ? [el("p", `${count(topic.twin_pairs, "pair of lists is", "pairs of lists are")} nearly the same. `, topic.isUnanimous
+        ? `That is to be expected here, where the typical pair agrees at ${decimal(topic.usual_likeness)}.`
+        : "That may be plain agreement, or one source counted twice."),
+      unfolding(topic.twins, 5, (shown) => table(columns, shown)), andMore(topic.twin_pairs - topic.twins.length)]
     : el("p", "No two lists are nearly the same.");
   return el("div.together", el("h3", "Near-identical lists"),
     topic.compared ? found : notTested("The search for copies"),

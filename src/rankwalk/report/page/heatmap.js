@@ -40,6 +40,6 @@ function heatmap(experts, rows) {
 }
 
 function shaded(strength) {
-  const background = `hsl(211 62% ${(93 - 65 * strength).toFixed()}%)`;
-  return { style: { background, color: strength > 0.68 ? "white" : "black" } };
+  const background = `oklch(${(95 - 57 * strength).toFixed()}% ${(0.02 + 0.1 * strength).toFixed(3)} 252)`;
+  return { style: { background, color: strength > 0.63 ? "white" : "black" } };
 }

@@ -16,8 +16,8 @@ function reasons(topic, row) {
 function duel(other, wins, losses, weightFor) {
   const start = ["Against ", named(other.item), ` (rank ${number(other.rank)}): `];
   if (weightFor == null) return el("li", start, "no expert puts one above the other, so other items decide.");
-  return el("li", start, `${count(wins, "expert puts", "experts put")} it higher and ${number(losses)} lower. `,
-    `By weight, ${Math.round(100 * weightFor)}% put it higher.`);
+  return el("li", start, `${count(wins, "expert puts", "experts put")} it higher and ${number(losses)} lower`,
+    wins > 0 && losses > 0 ? `; by weight, ${chance(weightFor)} higher.` : ".");
 }
 
 function placings(topic, row) {

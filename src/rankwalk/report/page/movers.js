@@ -42,7 +42,7 @@ function moves(way, rows) {
   return el("div",
     table([
       [way, "name", (row) => [named(row.item), crossing(row)]],
-      ["Rank", "number", (row) => `${place(row.before)} → ${place(row.rank)}`],
+      ["Rank", "number", (row) => (row.before == null ? place(row.rank) : `${place(row.before)} → ${place(row.rank)}`)],
       ["Move", "number", (row) => move(row.before, row.rank)],
     ], rows),
     rows[0].alike > rows.length && aside(`And ${number(rows[0].alike - rows.length)} more.`));

@@ -21,7 +21,7 @@ function rankingTable(topic, rows) {
     ...comparisons(topic).map(({ short, column }) => [short, "number.wide", (row) => move(row[column], row.rank)]),
     topic.hasRanges && [axis.labels, "bars", axis.bar],
     topic.hasRanges && ["Likely ranks", "number", range],
-    topic.hasRanges && topic.hasTop && [`Chance of top ${TOP}`, "number", (row) => chance(row.top_chance)],
+    topic.hasRanges && topic.hasTop && [[el("span.whole", "Chance", el("span.wide", " of")), " ", el("span.whole", `top ${TOP}`)], "number", (row) => chance(row.top_chance)],
     ["Ranked by", "number.wide", (row) => `${number(row.experts)} of ${number(topic.people)}`],
     rows.some((row) => row.actual) && ["Actual rank", "number.wide", (row) => (row.actual ? number(row.actual) : "–")],
   ];
@@ -35,7 +35,7 @@ function rankingTable(topic, rows) {
 
 const marks = (topic, row) => [
   row.thin > 0 && [" ", el("span.tag.warn", "few experts")],
-  topic.groupCount > 1 && [" ", el("span.tag", `group ${row.group}`)],
+  row.group !== topic.mainGroup && [" ", el("span.tag", `group ${row.group}`)],
 ];
 
 function toggleReasons(line, topic, row) {

@@ -38,20 +38,22 @@ function firstPlace(topic) {
 
 function firmness(topic) {
   const inside = topic.ranking.filter((row) => row.rank <= TOP);
-  const safe = inside.filter((row) => row.top_chance >= 0.9).length;
+  if (inside.length === topic.ranking.length) return false; // the report holds too little to say
+  const unsure = inside.filter((row) => row.top_chance < 0.895);
   const close = topic.ranking.filter((row) => row.rank > TOP && row.top_chance >= 0.25);
-  const share = safe === inside.length ? "All are" : `${safe || "None"} of them ${safe > 1 ? "are" : "is"}`;
+  const safe = inside.length - unsure.length;
+  const share = !unsure.length ? "All of them are" : `${safe || "None"} of them ${safe > 1 ? "are" : "is"}`;
   return [`${share} safely in, with a chance of 90% or more.`,
-    close.length > 0 && [" Just outside, ", series(itemsOf(close), 3),
-      ` ${close.length > 1 ? "each have" : "has"} at least a one-in-four chance of belonging.`]];
+    unsure.length > 0 && unsure.length <= 3 && [" Less sure: ", series(itemsOf(unsure)), "."],
+    close.length > 0 && [" Close behind, with a chance of one in four or better: ", series(itemsOf(close), 3), "."]];
 }
 
 function newcomers(topic) {
   const told = comparisons(topic).map(({ since, column, movers }) => {
-    if (!movers.length) return [since, " nothing near the top has moved. "];
-    if (!topic.hasTop) return [since, " the order has changed. "];
+    if (!movers.length) return [since, ", nothing near the top has moved. "];
+    if (!topic.hasTop) return [since, ", the order has changed. "];
     const entered = topic.ranking.filter((row) => row.rank <= TOP && !(row[column] && row[column] <= TOP));
-    return [since, " ", entered.length ? series(itemsOf(entered), 3) : "nothing new", ` entered the top ${TOP}. `];
+    return [since, ", ", entered.length ? series(itemsOf(entered), 3) : "nothing new", ` entered the top ${TOP}. `];
   });
   return told.length > 0 && told;
 }
@@ -60,7 +62,7 @@ function warnings(topic) {
   const told = present([
     topic.groupCount > 1 && `the items fall into ${number(topic.groupCount)} groups that were never compared`,
     topic.thin > 0 && `${count(topic.thin, "item rests", "items rest")} on very few experts`,
-    topic.twins.length > 0 && "some lists are nearly identical",
+    topic.twins.length > 0 && !topic.isUnanimous && "some lists are nearly identical",
     REPORT.rejected > 0 && `${count(REPORT.rejected, "file was", "files were")} rejected`,
     REPORT.features?.drifted > 0 && "new feature data has drifted",
   ]);
