@@ -1,0 +1,126 @@
+"""Spearman's rho with the truth, beside the best peer, on simulated panels and on real sets.
+
+`python -m benchmarks.accuracy [--data FOLDER] [--plot FILE]`; each set is a subfolder with
+rankings.parquet and truth.parquet.
+"""
+
+from argparse import ArgumentParser
+from contextlib import suppress
+from itertools import product
+from pathlib import Path
+from statistics import geometric_mean, mean
+
+import polars as pl
+
+import rankwalk
+from benchmarks import peers
+from rankwalk.evaluation.metrics import measure
+from rankwalk.evaluation.trials import Outcomes
+from rankwalk.options import Options
+from rankwalk.rankings import Rankings
+from rankwalk.readers import read_rankings, read_truth
+
+KINDS = {
+    "even": {},
+    "tier": {"coverage": "tier"},
+    "popularity": {"coverage": "popularity"},
+    "spoiled": {"spoiled": 0.3},
+}
+NOISES = (0.3, 0.5, 0.8)
+SIZES = ((100, 25), (150, 40), (200, 50), (120, 70))  # items and experts
+PEERS = (
+    "mean percentile", "RRF", "choix I-LSR", "evalica Bradley-Terry",
+    "pyflagr borda", "pyflagr mc4", "pyflagr rra", "pyflagr dibra",
+)  # fmt: skip
+
+
+def spearman(scored: pl.DataFrame, truth: pl.DataFrame) -> float:
+    ranking = scored.with_columns(rank=-pl.col("score").fill_nan(0.0))
+    return measure(ranking, truth)["spearman"].mean()
+
+
+def contest(table: pl.DataFrame, truth: pl.DataFrame) -> dict[str, object]:
+    rivals = {}
+    for name in PEERS:
+        with suppress(RuntimeError, ValueError), peers.quiet():  # choix may not converge
+            rivals[name] = spearman(peers.BY_NAME[name](table), truth)
+    best = max(rivals, key=rivals.get)
+    ours = {
+        m: spearman(rankwalk.combine(table, m).ranking, truth) for m in ("walk", "mean", "luce")
+    }
+    return {"peer": best, "best peer": rivals[best], **ours}
+
+
+def simulated() -> pl.DataFrame:
+    rows = []
+    for noise, (kind, settings) in product(NOISES, KINDS.items()):
+        panels = [
+            rankwalk.simulate_panel(
+                items=items, experts=experts, noise=noise, seed=seed, **settings
+            )
+            for seed, (items, experts) in enumerate(SIZES * 3, 1000)
+        ]
+        table, truth = (
+            pl.concat(
+                getattr(p, part).with_columns(topic=pl.lit(str(n))) for n, p in enumerate(panels)
+            )
+            for part in ("table", "truth")
+        )
+        rows.append({"set": f"{kind}, noise {noise}", "noise": noise, **contest(table, truth)})
+    return pl.DataFrame(rows).with_columns(
+        error_ratio=(1 - pl.col("luce")) / (1 - pl.col("best peer"))
+    )
+
+
+def real(folder: Path) -> pl.DataFrame:
+    rows = []
+    for path in sorted(folder.glob("*/truth.parquet")):
+        table, truth = read_rankings(path.with_name("rankings.parquet")).table, read_truth(path)
+        row = {"set": path.parent.name, **contest(table, truth)}
+        # Where topics in a row share a truth, the walk forward must wait until after them.
+        delay = Outcomes(Rankings.from_table(table), truth, Options()).longest_run - 1
+        recorded = rankwalk.combine(table, truth=truth, truth_delay=delay)
+        rows.append(row | {"with record": spearman(recorded.ranking, truth)})
+    return pl.DataFrame(rows).with_columns(gain=pl.col("luce") - pl.col("best peer"))
+
+
+def plot(tables: list[pl.DataFrame], path: Path) -> None:
+    import matplotlib.pyplot as plt
+
+    figure, axes = plt.subplots(
+        1, len(tables), figsize=(11, 4.2), squeeze=False, layout="constrained"
+    )
+    marks = {"walk": ("x", "#b0453a"), "mean": ("s", "#8a8f98"), "luce": ("o", "#1f5fa8")}
+    for axis, table, title in zip(axes[0], tables, ("Simulated panels", "Real sets"), strict=False):
+        for name, (marker, colour) in (marks | {"with record": ("*", "#d98e04")}).items():
+            if name in table.columns:
+                gain = (table[name] - table["best peer"]).clip(-0.1)
+                axis.scatter(gain, table["set"], marker=marker, color=colour, label=name, zorder=2)
+        axis.axvline(0, color="black", linewidth=0.8)
+        axis.set(title=title, xlabel="Spearman less the best peer's (cut off at -0.1)")
+        axis.invert_yaxis()
+        axis.grid(axis="y", alpha=0.3)
+    axes[0, -1].legend()
+    figure.savefig(path, dpi=110)
+
+
+def main(data: Path | None = None, image: Path | None = None) -> None:
+    tables = [simulated(), *([real(data)] if data else [])]
+    with pl.Config(tbl_formatting="MARKDOWN", tbl_rows=-1, tbl_cols=-1, float_precision=3):
+        pl.Config.set_tbl_hide_column_data_types().set_tbl_width_chars(200)
+        print(*tables, sep="\n")
+    for (noise,), rows in tables[0].group_by("noise", maintain_order=True):
+        print(f"error ratio at noise {noise}: {geometric_mean(rows['error_ratio']):.3f}")
+    print(f"error ratio, geometric mean: {geometric_mean(tables[0]['error_ratio']):.3f}")
+    if data:
+        gains = tables[1]["gain"]
+        print(f"gain on real sets: mean {mean(gains):.4f}, least {min(gains):.4f}")
+    if image:
+        plot(tables, image)
+
+
+if __name__ == "__main__":
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path)
+    parser.add_argument("--plot", type=Path, dest="image")
+    main(**vars(parser.parse_args()))

@@ -1,0 +1,94 @@
+"""The command line, the writers and the evaluation, each beside a peer or its floor.
+
+`python -m benchmarks.commands [RANKINGS.parquet]` also races from CSV on those rankings.
+"""
+
+import sys
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+
+import rankwalk
+from benchmarks import peers
+from benchmarks.shapes import SHAPES
+from benchmarks.timing import best_time, command_time, report
+from rankwalk.writers import write_table
+
+RANKWALK = [sys.executable, "-m", "rankwalk"]
+
+
+def start_up(folder: Path) -> None:
+    python = [sys.executable, "-c"]
+    report("--help", command_time([*RANKWALK, "--help"]), "python", command_time([*python, "0"]))
+    floor = command_time([*python, "import polars, scipy.sparse.linalg"], 9)
+    for name, shape in SHAPES.items():
+        shape(1).write_csv(path := folder / "lists.csv")
+        seconds = command_time([*RANKWALK, "combine", path], 9)
+        report(f"rankwalk combine, {name}", seconds, "importing polars and SciPy", floor)
+
+
+def from_csv(folder: Path, table: pl.DataFrame) -> None:
+    table.write_csv(ours := folder / "ours.csv")
+    peers.write_for_pyflagr(peers.numbered(table)[0], theirs := folder / "theirs.csv")
+    rivals = {
+        ("borda", "pyflagr"): partial(peers.pyflagr_from_csv, "borda", theirs),
+        ("borda", "ranx"): lambda: peers.ranx_fuse("bordafuse", pl.read_csv(ours)),
+        ("rrf", "ranx"): lambda: peers.ranx_fuse("rrf", pl.read_csv(ours)),
+        ("mc4", "pyflagr"): partial(peers.pyflagr_from_csv, "mc4", theirs),
+    }
+    for (method, peer), rival in rivals.items():
+        with peers.quiet():
+            seconds = min(best_time(rival, 1), best_time(rival, 3))  # ranx compiles at first
+        report(
+            f"{method} from CSV", best_time(partial(rankwalk.combine, ours, method)), peer, seconds
+        )
+
+
+def writers(folder: Path) -> None:
+    for scale in (1, 10):
+        ranking = rankwalk.combine(SHAPES["one huge topic"](scale), "mean").ranking
+        for suffix, method in {
+            "csv": "to_csv",
+            "parquet": "to_parquet",
+            "xlsx": "to_excel",
+        }.items():
+            path = folder / f"out.{suffix}"
+            theirs = best_time(partial(getattr(ranking.to_pandas(), method), path), 3)
+            ours = best_time(partial(write_table, ranking, path), 3)
+            report(f"write {suffix}, {ranking.height:,} rows", ours, "pandas", theirs)
+
+
+def evaluation() -> None:
+    table = rankwalk.simulate_panel(items=500, experts=50, length=700).table
+    once = best_time(partial(rankwalk.combine, table))
+    both = best_time(lambda: (rankwalk.combine(table, intervals=True), rankwalk.influence(table)))
+    report("intervals and influence, 500 items x 50 experts", both, "combine alone", once)
+    for topics in (20, 200):
+        panel = rankwalk.simulate_panel(items=60, experts=30, topics=topics)
+        once = best_time(partial(rankwalk.combine, panel.table))
+        for job, work in {
+            "combine with a track record": partial(rankwalk.combine, truth=panel.truth),
+            "backtest of 14 methods": partial(rankwalk.backtest, truth=panel.truth),
+            "backtest on held-out lists": rankwalk.backtest,
+        }.items():
+            report(
+                f"{job}, {topics} topics",
+                best_time(partial(work, panel.table), 3),
+                "combine alone",
+                once,
+            )
+
+
+def main(rankings: Path | None = None) -> None:
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        start_up(folder)
+        from_csv(folder, pl.read_parquet(rankings) if rankings else SHAPES["heavy ties"](1))
+        writers(folder)
+    evaluation()
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
