@@ -60,7 +60,9 @@ def _intervals(lists: Lists, weight: Floats, count: Floats, top: int) -> Floats:
     steady = 1 / (variance + topics.spread(topics.mean(variance)))
     seen = topics.mean(strength**2, steady)
     spread = topics.spread(np.maximum(seen - topics.mean(variance, steady), seen / 4) + 0.05)
-    trusted = spread / (spread + variance)
+    # Strengths have long tails: a runaway leader is taken to be three deviations out, not a fluke.
+    reach = np.maximum(spread, (strength**2 - variance) / 3**2)
+    trusted = reach / (reach + variance)
     centre, deviation = trusted * strength, np.sqrt(trusted * variance)
     labels = compared_groups(lists)
     # Nothing tells how groups that were never compared lie to each other.
