@@ -13,6 +13,9 @@ PANEL = {"ada": "A>B>C", "bo": "C>A>B"}
         "Analyst name,Ticker\nada,A\nada,B\nada,C\nbo,C\nbo,A\nbo,B\n",
         "Judge,Wine,Place\nada,A,1\n,B,2\n,C,3\nbo,C,1\n,A,2\n,B,3\n",
         "expert,item,rank\nada,A,1\nAda ,B,2\nada,C,3\nbo,C,1\nbo,A,2\nbo,B,3\n",
+        "ada,bo\nA\x00,C\nB,A\nC,B\n",
+        '[{"expert": "ada", "items": ["A", "B", "C"]}, {"expert": "bo", "item": "C", "rank": 1},'
+        ' {"expert": "BO ", "item": "A", "rank": 2}, {"expert": "bo", "item": "B", "rank": 3}]',
         "Name,Company,Rank\nada,A,1\nada,B,2\nada,C,3\nbo,C,1\nbo,A,2\nbo,B,3\n",
         "model,doc_id,score\nada,A,.9\nada,B,.5\nada,C,.1\nbo,C,30\nbo,A,20\nbo,B,10\n",
         "item,ada,bo\nA,1,2\nB,2,3\nC,3,1\nD,,NR\n",
@@ -137,3 +140,8 @@ def test_chains_on_one_line_and_counted_ballots(read):
     assert sorted(orders(read("A>B; C>D=E\n")).values()) == ["A>B", "C>D=E"]
     table = read("voters,1st,2nd\n5,A,B\n3,B,A\n").table
     assert table.filter(rank=1).select("item", "count").rows() == [("A", 5), ("B", 3)]
+
+
+def test_codes_of_two_experts_may_differ_only_in_case(read):
+    text = "expert,item,rank\nxY,A,1\nxY,B,2\nXy,C,1\nXy,D,2\n"
+    assert orders(read(text)) == {"xY": "A>B", "Xy": "C>D"}

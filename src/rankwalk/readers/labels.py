@@ -2,6 +2,7 @@
 
 import re
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -43,18 +44,19 @@ def read_items(values: Values, surveyed: Items) -> tuple[pl.Series, pl.Series]:
     changes = untidy(odd)
     if not changes:
         return items, names
-    # Spellings that would fall together stay for `unify_names`, which sees what each list holds.
+    # Two spellings of one name stay for `unify_names`, which sees what each list holds.
     neat = names.replace(changes)
     clashing = set(neat.filter(neat.is_duplicated()))
     kept = {
         name: new or None
         for name, new in changes.items()
-        if not new or not (values.options.exact or new in clashing)
+        if not new
+        or not (values.options.exact or (new in clashing and normalize("NFC", name.strip()) == new))
     }
     if changed := [name for name, new in kept.items() if new]:
         what = f"spaces or Unicode forms were tidied in {counted(len(changed), 'name')}"
         values.found.notes.append(f"{what}: {some(changed, shown=2)}")
-    return items.replace(kept), names.replace(kept).drop_nulls()
+    return items.replace(kept), distinct(names.replace(kept))
 
 
 def _refuse_damaged(values: Values, surveyed: Items) -> None:
@@ -83,13 +85,9 @@ def read_owners(values: Values, role: str) -> pl.Series:
         blank = matches(names, BLANK)
         return owners.replace(blank, None) if blank else owners
     owners = tidied(owners, names, grid.sheet is not None)
-    if len(names) > 1 and not values.options.exact and folded(names).n_unique() < len(names):
+    if len(names) > 1 and not values.options.exact and _owner_keys(names).n_unique() < len(names):
         owners = _one_spelling(values, role, owners)
-    if owners.null_count() and values.entries.plan.layout in (
-        "long",
-        "rank-columns",
-        "name-columns",
-    ):
+    if owners.null_count() and (grid.sheet or grid.separator):
         is_named = owners.is_not_null().to_numpy()
         # Written once above each list, as in a pivot table; else a blank is an oversight.
         if 2 * np.count_nonzero(is_named[1:] & is_named[:-1]) < np.count_nonzero(is_named):
@@ -102,14 +100,20 @@ def _run_starts(names: pl.Series) -> pl.Series:
     return names if len(names) < 1000 else names.rle().struct.field("value")
 
 
+def _owner_keys(names: pl.Series) -> pl.Series:
+    return folded(names).str.strip_chars_end(".")
+
+
 def _one_spelling(values: Values, role: str, owners: pl.Series) -> pl.Series:
-    """`Ada` and `ada` are one, unless both rank the same item, as two people would."""
+    """`Ada` and `ada` are one, unless both have the same item or rank, as two people would."""
     cells = values.entries.cells
+    own = {role: cells[role] for role in ("item", "rank") if role in cells}
     other = cells.get("topic" if role == "expert" else "expert", "")
-    rows = pl.DataFrame(
-        {"name": owners, "key": folded(owners), "item": cells["item"], "other": other}
+    rows = pl.DataFrame({"name": owners, "key": _owner_keys(owners), "other": other} | own)
+    spellings = pl.col("name").n_unique()
+    is_shared = pl.any_horizontal(
+        (spellings.over("key", "other", each) > 1) & pl.col(each).is_not_null() for each in own
     )
-    is_shared = pl.col("name").n_unique().over("key", "item", "other") > 1
     merges = (
         rows.drop_nulls("name")
         .filter(~is_shared.any().over("key"))

@@ -39,6 +39,7 @@ class _Lists:
     """The entries as a frame, from which those that rank nothing are taken out."""
 
     frame: pl.DataFrame
+    may_repeat: bool
 
     def __init__(self, values: Values) -> None:
         self.values, self.found, cells = values, values.found, values.entries.cells
@@ -49,6 +50,7 @@ class _Lists:
         jobs: list[Callable[[], Any]] = [survey, partial(self._read_all_but, items)]
         surveyed, _ = on_cores(lambda job: job(), jobs, worthwhile=len(items) > _LARGE)
         items, self.names = read_items(values, surveyed)
+        self.may_repeat |= len(self.names) < len(surveyed.names)  # tidying made two names one
         self.frame = pl.DataFrame([*self.frame, items.alias("item")])
 
     def _read_all_but(self, items: pl.Series) -> None:
@@ -64,7 +66,7 @@ class _Lists:
         self.lists = np.zeros(len(items), np.uint64)
         if self.owners:
             self.lists = self.frame[self.owners].hash_rows().to_numpy()
-        # Tidying never makes two names one, so the raw names tell whether any is repeated.
+
         pairs = items.hash(1).to_numpy() + self.lists
         pairs.sort()
         self.may_repeat = bool((pairs[1:] == pairs[:-1]).any())

@@ -60,7 +60,7 @@ class TableReader:
             elif self.options.sheets_are == "topics":
                 reader = replace(self, topic=page.sheet)
         try:
-            if (grid := list_grid(page, self.options, self.found)) is not None:
+            if (grid := list_grid(page, self.options, reader.expert, self.found)) is not None:
                 return replace(reader, options=self.options.for_plain_list())._grid(grid)
             return reader._grid(without_margins(find_grid(page, named, self.found), self.found))
         except InputError as error:

@@ -36,7 +36,7 @@ def json_grid(text: str) -> Grid:
                 end += 1
             value, end = decoder.raw_decode(text, end)
             values.append(value)
-        return nested_grid(values if len(values) > 1 else values[0])
+        return replace(nested_grid(values if len(values) > 1 else values[0]), by_hand=True)
     except json.JSONDecodeError as error:
         raise InputError(f"this is not JSON: {error.msg}", place=f"row {error.lineno}") from None
     except (RecursionError, IndexError):

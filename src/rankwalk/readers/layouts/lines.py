@@ -43,7 +43,7 @@ def is_enumerated(lines: Iterable[str], separator: str | None = None) -> bool:
     return 2 * len(marked) > len(texts)
 
 
-def list_grid(page: Page, options: ReadOptions, found: Findings) -> Grid | None:
+def list_grid(page: Page, options: ReadOptions, expert: str, found: Findings) -> Grid | None:
     """The list on a page of one column, below any form to fill in; None if the page has more."""
     form = _form(page)
     filled = [n for n, cells in enumerate(page.columns) if cells.slice(len(form)).count()]
@@ -55,7 +55,10 @@ def list_grid(page: Page, options: ReadOptions, found: Findings) -> Grid | None:
     if not listed:
         raise InputError("there are no items")
     rows, columns = (
-        _chains(listed) or _numbered(listed) or _bulleted(listed) or _bare(listed, options)
+        _chains(listed)
+        or _numbered(listed)
+        or _bulleted(listed)
+        or _bare(listed, [expert, *options.columns("item")], options.exact)
     )
     used = set(rows)
     others = [(row, text) for row, text in lines if row not in used]
@@ -138,8 +141,8 @@ def _refuse_gaps(lines: list[Line], marked: list[int], mark: str) -> None:
         before = row
 
 
-def _bare(lines: list[Line], options: ReadOptions) -> Listed:
-    while len(lines) > 1 and _is_title(lines, options.columns("item")):
+def _bare(lines: list[Line], headings: Sequence[str], exact: bool) -> Listed:
+    while len(lines) > 1 and _is_title(lines, headings):
         title, lines = meaning(lines[0][1]), lines[1:]
         if title.fit <= Fit.SYNONYM and title.role in ("item", "name"):
             break  # below the column's own name, even `Company` is an item
@@ -148,14 +151,14 @@ def _bare(lines: list[Line], options: ReadOptions) -> Listed:
         raise InputError("there is a header, but no rows below it")
     pairs = [found for text in texts if (found := _TRAILING.fullmatch(text[:300]))]
     stems = {pair[1].casefold() for pair in pairs}  # `Item 1`, `Item 2` have one
-    if len(stems) == len(texts) > 2 and not options.exact:
+    if len(stems) == len(texts) > 2 and not exact:
         return rows, {"item": [pair[1] for pair in pairs], BARE_NUMBER: [p[2] for p in pairs]}
     return rows, {"item": texts}
 
 
-def _is_title(lines: list[Line], named: Sequence[str]) -> bool:
+def _is_title(lines: list[Line], headings: Sequence[str]) -> bool:
     (row, text), (next_row, following) = lines[:2]
-    if key(text) in map(key, named) or _is_heading(text):
+    if (len(text) > 1 and key(text) in map(key, headings)) or _is_heading(text):
         return True
     parts = set(words(text))
     stands_apart = next_row > row + 1 and lines[-1][0] - next_row < 2 * len(lines) - 4
