@@ -31,11 +31,11 @@ def quick_backtest(
     limit = limits.BACKTEST_WITHOUT_TRUTH if truth is None else limits.BACKTEST
     tried = limit.admit(judged.reverse())
     rows, notes = limits.of_topics(lists, tried), []
-    if len(tried) < judged.height:
-        notes.append(f"this quick test covers the last {len(tried):,} of {judged.height:,} topics")
     if rows.height > 2 * limit.rows:
         rows = _sample(rows, limit.rows / rows.height)
-        notes.append("this quick test covers a random sample of the rankings")
+        notes.append("this quick test covers a sample of the last topic's rankings")
+    elif len(tried) < judged.height:
+        notes.append(f"this quick test covers the last {len(tried):,} of {judged.height:,} topics")
     try:
         found = compare_methods(rows, truth, options, methods=[])
     except InputError as error:

@@ -32,7 +32,7 @@ def write_page(findings: Findings, path: Path) -> None:
         data=data.replace("<", "\\u003c"),  # so that no name can end the element
         plot=plot_address(findings),
     )
-    path.write_bytes(page.encode(errors="replace"))  # a file's name need not be valid Unicode
+    path.write_bytes(page.encode(errors="replace"))  # a folder's name need not be valid Unicode
 
 
 def _joined(*names: str) -> str:

@@ -9,13 +9,16 @@ function topicAt(index) {
   const { groups, ...facts } = REPORT.topics[index];
   const topic = { ...facts, index, groupCount: groups };
   for (const [name, { columns, rows }] of Object.entries(REPORT.tables)) {
-    topic[name] = rows[index].map((row) => Object.fromEntries(columns.map((c, at) => [c, row[at]])));
+    topic[name] = rows[index].map((row) =>
+      Object.fromEntries(columns.map((c, at) => [c, row[at]])),
+    );
   }
   topic.ranking.forEach((row, line) => (row.line = line));
   topic.experts.forEach((expert, column) => (expert.column = column));
   topic.hasRanges = topic.ranking[0].rank_low != null;
   topic.hasTop = topic.items > TOP;
-  topic.mainGroup = groups === 1 ? 1 : topic.groups.find((each) => 2 * each.items > topic.items)?.group;
+  topic.mainGroup =
+    groups === 1 ? 1 : topic.groups.find((each) => 2 * each.items > topic.items)?.group;
   topic.wasChanged = topic.is_new === false;
   // Where nearly everyone agrees closely, near-identical lists are to be expected.
   topic.isUnanimous = topic.pairs >= 10 && topic.usual_likeness >= 0.85;
@@ -38,5 +41,9 @@ function move(before, rank) {
   if (rank == null) return el("span.tag", "gone");
   if (before === rank) return el("span.same", "–");
   const [way, arrow] = before > rank ? ["up", "▲"] : ["down", "▼"];
-  return el(`span.${way}`, { title: `was ${before}` }, `${arrow} ${number(Math.abs(before - rank))}`);
+  return el(
+    `span.${way}`,
+    { title: `was ${before}` },
+    `${arrow} ${number(Math.abs(before - rank))}`,
+  );
 }

@@ -30,7 +30,7 @@ class Excerpt:
         return self.findings.topics.select(
             "topic",
             most_items=_room(15, 2_000, 20_000),
-            most_lists=_room(8, 100, 10_000).clip(upper_bound=100),
+            most_lists=_room(8, 500, 10_000).clip(upper_bound=500),
             most_places=_room(120, 50_000, 150_000),
         )
 

@@ -1,50 +1,122 @@
 // Rank tables: each column's curve, and how far new data has drifted from it.
 
 const LINE_COLOURS = ["#14508c", "#c2570c", "#1d7a46", "#8a3ea8", "#5a6775"];
-const SHORT_NUMBERS = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, notation: "compact" });
 
 function featuresSection() {
   const { features } = REPORT;
   if (!features) return false;
-  return section("features", "Rank tables",
-    features.fitted && el("p", "A rank table turns a measured value into its rank among past values. ",
-      `These were fitted on ${features.fitted}. A curve is steep where past values lie close together.`),
+  return section(
+    "features",
+    "Rank tables",
+    features.fitted &&
+      el(
+        "p",
+        "A rank table turns a measured value into its rank among past values. ",
+        `These were fitted on ${features.fitted}. A curve is steep where past values lie close together.`,
+      ),
     features.faults.map((fault) => el("p.down", fault)),
     unfolding(features.curves, 12, (shown) => el("div.curves", shown.map(curve))),
     features.more_curves && aside(`This report holds the first ${features.curves.length} columns.`),
-    features.drift.length > 0 && drift(features));
+    features.drift.length > 0 && drift(features),
+  );
 }
 
 function curve({ column, lines, ends }) {
   const points = lines.flatMap((line) => line.points);
-  if (!points.length) return el("figure", el("figcaption", strong(column)), aside("No values to draw."));
+  if (!points.length)
+    return el("figure", el("figcaption", strong(column)), aside("No values to draw."));
   const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
-  const [left, right, low, high] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
-  const place = ([x, y]) => `${(100 * (x - left)) / (right - left || 1)},${100 - (100 * (y - low)) / (high - low || 1)}`;
-  const labels = (kind, texts) => el(`div.${kind}`, texts.map((text) => el("span", text)));
-  return el("figure",
+  const [left, right, low, high] = [
+    Math.min(...xs),
+    Math.max(...xs),
+    Math.min(...ys),
+    Math.max(...ys),
+  ];
+  const place = ([x, y]) =>
+    `${(100 * (x - left)) / (right - left || 1)},${100 - (100 * (y - low)) / (high - low || 1)}`;
+  const labels = (kind, texts) =>
+    el(
+      `div.${kind}`,
+      texts.map((text) => el("span", text)),
+    );
+  return el(
+    "figure",
     el("figcaption", strong(column)),
-    el("div.chart",
-      labels("ranks", [SHORT_NUMBERS.format(high), "rank", SHORT_NUMBERS.format(low)]),
-      el("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": "rank by value" },
-        lines.map((line, at) => el("polyline", { points: line.points.map(place).join(" "), stroke: LINE_COLOURS[at] }))),
-      labels("values", ends ?? [SHORT_NUMBERS.format(left), "value", SHORT_NUMBERS.format(right)])),
-    lines.length > 1 && aside(lines.map((line, at) => [el("bdi", { style: { color: LINE_COLOURS[at] } }, `— ${line.name}`), " "])));
+    el(
+      "div.chart",
+      labels("ranks", axisLabels(high, "rank", low)),
+      el(
+        "svg",
+        {
+          viewBox: "0 0 100 100",
+          preserveAspectRatio: "none",
+          role: "img",
+          "aria-label": "rank by value",
+        },
+        lines.map((line, at) =>
+          el("polyline", {
+            points: [line.points[0], ...line.points].map(place).join(" "),
+            stroke: LINE_COLOURS[at],
+          }),
+        ),
+      ),
+      labels("values", ends ?? axisLabels(left, "value", right)),
+    ),
+    lines.length > 1 &&
+      aside(
+        lines.map((line, at) => [
+          el("bdi", { style: { color: LINE_COLOURS[at] } }, `— ${line.name}`),
+          " ",
+        ]),
+      ),
+  );
+}
+
+/** The ends, with digits enough to tell them well apart. */
+function axisLabels(start, name, end) {
+  const closeness = Math.max(Math.abs(start), Math.abs(end)) / Math.abs(end - start);
+  const digits =
+    start === end ? 6 : Math.min(3 + Math.floor(Math.log10(Math.max(closeness, 1))), 15);
+  const notation = digits === 3 ? "compact" : "standard";
+  const { format } = new Intl.NumberFormat("en", {
+    maximumSignificantDigits: digits,
+    notation,
+    useGrouping: "min2",
+  });
+  return [format(start), name, format(end)];
 }
 
 function drift(features) {
   const columns = [
     ["File", "name", (row) => named(row.file)],
-    ["Column", "name", (row) => [named(row.column), row.drifted && [" ", el("span.tag.warn", "drifted")]]],
+    [
+      "Column",
+      "name",
+      (row) => [named(row.column), row.drifted && [" ", el("span.tag.warn", "drifted")]],
+    ],
     ["Values", "number.wide", (row) => number(row.values)],
-    ["Outside the past range", "number.wide", (row) => (row.outside == null ? "–" : percent(row.outside))],
-    ["Distance", "number", (row) => [meter(row.distance ?? 0), el("span.figure", decimal(row.distance))]],
+    [
+      "Outside the past range",
+      "number.wide",
+      (row) => (row.outside == null ? "–" : percent(row.outside)),
+    ],
+    [
+      "Distance",
+      "number",
+      (row) => [meter(row.distance ?? 0), el("span.figure", decimal(row.distance))],
+    ],
   ];
-  return el("div.together", el("h3", "Has new data drifted?"),
-    el("p", features.drifted
-      ? `Yes, in ${number(features.drifted)} of ${count(features.checks, "column")} of new files. Ranks from the old table may mislead there. `
-      : "No column differs from the past by more than chance and the set limit allow. ",
-      "A distance of 0 means the same spread of values as in the past, and 1 nothing in common."),
+  return el(
+    "div.together",
+    el("h3", "Has new data drifted?"),
+    el(
+      "p",
+      features.drifted
+        ? `Yes, in ${number(features.drifted)} of ${count(features.checks, "column")} of new files. Ranks from the old table may mislead there. `
+        : "No column differs from the past by more than chance and the set limit allow. ",
+      "A distance of 0 means the same spread of values as in the past, and 1 nothing in common.",
+    ),
     unfolding(features.drift, 10, (shown) => table(columns, shown)),
-    andMore(features.checks - features.drift.length));
+    andMore(features.checks - features.drift.length),
+  );
 }

@@ -1,19 +1,39 @@
 // Each expert's place for each item.
 
-const NUMBERED_COLUMNS = 32;
+const [NUMBERED_COLUMNS, MOST_COLUMNS] = [32, 70];
 
 function heatmapSection(topic, matches) {
   const rows = topic.ranking.filter((row) => row.places && matches(row.item));
   const experts = topic.experts.filter((expert) => expert.share > 0);
   if (topic.lists < 2 || !rows.length) return false;
   const swatch = (strength) => el("span.swatch", shaded(strength));
-  return section("heatmap", "Who put what where",
-    el("p", "Each column is one expert's list, the most weight first. A row of one shade means agreement."),
-    aside(el("span.whole", "First in the list ", [1, 0.75, 0.5, 0.25, 0].map(swatch), " last."),
+  return section(
+    "heatmap",
+    "Who put what where",
+    el(
+      "p",
+      "Each column is one expert's list, the most weight first. A row of one shade means agreement.",
+    ),
+    aside(
+      el("span.whole", "First in the list ", [1, 0.75, 0.5, 0.25, 0].map(swatch), " last."),
       experts.some((expert) => expert.top_k) && " A dot: below all that the expert listed.",
-      experts.some((expert) => !expert.top_k) && " Blank: no opinion."),
-    unfolding(rows, 25, (shown) => heatmap(experts, shown)),
-    onlyWeightiest(topic));
+      experts.some((expert) => !expert.top_k) && " Blank: no opinion.",
+    ),
+    unfolding(rows, 25, (shown) => someColumns(topic, experts, shown)),
+  );
+}
+
+/** Of a large panel, the weightiest lists that name any of these items. */
+function someColumns(topic, experts, rows) {
+  if (experts.length > MOST_COLUMNS) {
+    const speaking = new Set(rows.flatMap((row) => [...placesOf(row).keys()]));
+    experts = experts.filter((expert) => speaking.has(expert.column)).slice(0, MOST_COLUMNS);
+  }
+  return [
+    heatmap(experts, rows),
+    experts.length < topic.lists &&
+      aside(`These are ${experts.length} of the ${number(topic.lists)} lists.`),
+  ];
 }
 
 function heatmap(experts, rows) {
@@ -27,16 +47,34 @@ function heatmap(experts, rows) {
   };
   const line = (row) => {
     const places = placesOf(row);
-    return el("tr",
-      el("th", { scope: "row", title: row.item }, el("div", el("span.rank", number(row.rank)), named(row.item))),
-      experts.map((expert) => cell(expert, places.get(expert.column))));
+    return el(
+      "tr",
+      el(
+        "th",
+        { scope: "row", title: row.item },
+        el("div", el("span.rank", number(row.rank)), named(row.item)),
+      ),
+      experts.map((expert) => cell(expert, places.get(expert.column))),
+    );
   };
   const size = isDense ? "dense" : experts.length > 10 ? "close" : "roomy";
   const isUpright = size !== "roomy" || experts.some(({ expert }) => expert.length > 9);
-  const kind = present(["table.heat", size, isUpright && "upright", experts.length > 70 && "crowded"]);
-  return el("div.scroll", el(kind.join("."),
-    el("thead", el("tr", el("td"), experts.map(({ expert }) => el("th", { title: expert }, el("div", named(expert)))))),
-    el("tbody", rows.map(line))));
+  const kind = present(["table.heat", size, isUpright && "upright"]);
+  return el(
+    "div.scroll",
+    el(
+      kind.join("."),
+      el(
+        "thead",
+        el(
+          "tr",
+          el("td"),
+          experts.map(({ expert }) => el("th", { title: expert }, el("div", named(expert)))),
+        ),
+      ),
+      el("tbody", rows.map(line)),
+    ),
+  );
 }
 
 function shaded(strength) {

@@ -1,13 +1,22 @@
 // The toolbar, and the page for the topic that it has chosen.
 
-const [picker, earlier, later, search] = ["topic", "earlier", "later", "search"].map((id) => document.getElementById(id));
+const [picker, earlier, later, search] = ["topic", "earlier", "later", "search"].map((id) =>
+  document.getElementById(id),
+);
 
 function wholeReport(topic) {
   const all = () => true;
   return [
-    summary(topic), rankingSection(topic, all), moversSection(topic), heatmapSection(topic, all),
-    expertsSection(topic, all), influenceSection(topic), accuracySection(), cautionsSection(topic),
-    featuresSection(), footer(),
+    summary(topic),
+    rankingSection(topic, all),
+    moversSection(topic),
+    heatmapSection(topic, all),
+    expertsSection(topic, all),
+    influenceSection(topic),
+    accuracySection(),
+    cautionsSection(topic),
+    featuresSection(),
+    footer(),
   ];
 }
 

@@ -3,34 +3,70 @@
 function rankingSection(topic, matches) {
   const rows = topic.ranking.filter((row) => matches(row.item));
   const isCut = topic.ranking.length < topic.items;
-  return section("ranking", "The ranking",
-    el("p",
-      topic.hasRanges && "The dot is the consensus rank. The bar is where the true rank lies, " +
-        "with 90% confidence: where bars overlap much, the order could easily be otherwise. ",
-      el("span.screen", "Select an item to see why it is there.")),
+  return section(
+    "ranking",
+    "The ranking",
+    el(
+      "p",
+      topic.hasRanges &&
+        "The dot is the consensus rank. The bar is where the true rank lies, " +
+          "with 90% confidence: where bars overlap much, the order could easily be otherwise. ",
+      el("span.screen", "Select an item to see why it is there."),
+    ),
     unfolding(rows, Math.min(Math.max(25, TOP + 5), 100), (shown) => rankingTable(topic, shown)),
-    isCut && aside(`This report holds the top ${number(topic.ranking.length)} of ${number(topic.items)} ` +
-      "items. The consensus as a table or workbook has them all."));
+    topic.hasRanges &&
+      rows.some((row) => row.actual) &&
+      aside(
+        "The bars measure how sure the experts' joint view is. The actual outcome can surprise them all.",
+      ),
+    isCut &&
+      aside(
+        `This report holds the top ${number(topic.ranking.length)} of ${number(topic.items)} ` +
+          "items. The consensus as a table or workbook has them all.",
+      ),
+  );
 }
 
 function rankingTable(topic, rows) {
   const axis = rankAxis(Math.max(2, ...rows.map((row) => row.rank_high ?? row.rank)), topic);
   const columns = [
     ["Rank", "number.rank", (row) => number(row.rank)],
-    ["Item", "name", (row) => [el("button.link", { "aria-expanded": false }, named(row.item)), marks(topic, row)]],
-    ...comparisons(topic).map(({ short, column }) => [short, "number.wide", (row) => move(row[column], row.rank)]),
+    [
+      "Item",
+      "name",
+      (row) => [el("button.link", { "aria-expanded": false }, named(row.item)), marks(topic, row)],
+    ],
+    ...comparisons(topic).map(({ short, column }) => [
+      short,
+      "number.wide",
+      (row) => move(row[column], row.rank),
+    ]),
     topic.hasRanges && [axis.labels, "bars", axis.bar],
     topic.hasRanges && ["Likely ranks", "number", range],
-    topic.hasRanges && topic.hasTop && [[el("span.whole", "Chance", el("span.wide", " of")), " ", el("span.whole", `top ${TOP}`)], "number", (row) => chance(row.top_chance)],
+    topic.hasRanges &&
+      topic.hasTop && [
+        [el("span.whole", "Chance", el("span.wide", " of")), " ", el("span.whole", `top ${TOP}`)],
+        "number",
+        (row) => chance(row.top_chance),
+      ],
     ["Ranked by", "number.wide", (row) => `${number(row.experts)} of ${number(topic.people)}`],
-    rows.some((row) => row.actual) && ["Actual rank", "number.wide", (row) => (row.actual ? number(row.actual) : "–")],
+    rows.some((row) => row.actual) && [
+      "Actual rank",
+      "number.wide",
+      (row) => (row.actual ? number(row.actual) : "–"),
+    ],
   ];
-  return table(columns, rows, (line, row) => {
+  const drawn = table(columns, rows, (line, row) => {
     line.classList.add("item");
     line.classList.toggle("edge", row.rank <= TOP && topic.ranking[row.line + 1]?.rank > TOP);
     line.onclick = () => toggleReasons(line, topic, row);
     return line;
   });
+  // The bars take the room that names and figures leave.
+  const room =
+    98 - Math.max(12, ...rows.map((row) => row.item.length)) - 7.5 * columns.filter(Boolean).length;
+  drawn.style.setProperty("--bars", `${Math.min(Math.max(room, 24), 50)}%`);
+  return drawn;
 }
 
 const marks = (topic, row) => [
@@ -49,20 +85,34 @@ function toggleReasons(line, topic, row) {
 /** Even steps for a short ranking. A long one is logarithmic, or its top would be a dot. */
 function rankAxis(last, topic) {
   const isLong = last > 60;
-  const share = (rank) => Math.min(isLong ? Math.log(rank) / Math.log(last) : (rank - 1) / (last - 1), 1);
+  const share = (rank) =>
+    Math.min(isLong ? Math.log(rank) / Math.log(last) : (rank - 1) / (last - 1), 1);
   const step = last <= 6 ? 1 : last <= 30 ? 5 : 10;
   const ticks = [1];
-  for (let tick = isLong ? 10 : Math.max(step, 2); tick <= last; tick = isLong ? tick * 10 : tick + step) {
+  for (
+    let tick = isLong ? 10 : Math.max(step, 2);
+    tick <= last;
+    tick = isLong ? tick * 10 : tick + step
+  ) {
     ticks.push(tick);
   }
   const at = (rank) => ({ style: { left: width(share(rank)) } });
-  const span = (low, high) => ({ style: { left: width(share(low)), width: width(share(high) - share(low)) } });
+  const span = (low, high) => ({
+    style: { left: width(share(low)), width: width(share(high) - share(low)) },
+  });
   return {
-    labels: el("div.track", ticks.map((tick) => el("span.label", at(tick), number(tick)))),
-    bar: (row) => el("div.track", { role: "img", "aria-label": `likely ranks ${range(row)}` },
-      topic.hasTop && el("span.band", span(1, TOP + 0.5)),
-      ticks.map((tick) => el("span.tick", at(tick))),
-      el("span.range", span(row.rank_low, row.rank_high)),
-      el("span.dot", at(row.rank))),
+    labels: el(
+      "div.track",
+      ticks.map((tick) => el("span.label", at(tick), number(tick))),
+    ),
+    bar: (row) =>
+      el(
+        "div.track",
+        { role: "img", "aria-label": `likely ranks ${range(row)}` },
+        topic.hasTop && el("span.band", span(1, TOP + 0.5)),
+        ticks.map((tick) => el("span.tick", at(tick))),
+        el("span.range", span(row.rank_low, row.rank_high)),
+        el("span.dot", at(row.rank)),
+      ),
   };
 }
