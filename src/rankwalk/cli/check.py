@@ -1,5 +1,6 @@
 """The command `check`: how files are understood, and all that is wrong with them."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -56,7 +57,8 @@ def _show(heading: str, *lines: str) -> None:
     from rankwalk.cli.output import printable
     from rankwalk.readers.folders import as_unicode
 
-    print(printable("\n  ".join([as_unicode(heading), *lines])), flush=True)
+    text, encoding = printable("\n  ".join([as_unicode(heading), *lines])), sys.stdout.encoding
+    print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 
 def _lists(reading: "Reading") -> Iterator[str]:
