@@ -76,3 +76,16 @@ def test_the_weights_shown_give_the_ranking_shown():
     stated = learned.experts.select("expert", confidence=pl.col("weight") / pl.max("weight"))
     again = rankwalk.combine(table.drop("confidence").join(stated, "expert"), weights="given")
     assert again.ranking["item"].to_list() == learned.ranking["item"].to_list()
+
+
+@pytest.mark.parametrize("original", ["expert1", "expert2", "expert3", "expert4"])
+def test_copies_with_a_swap_each_do_not_take_over(original):
+    table = rankwalk.simulate_panel(items=40, experts=8, length=60).table.drop("confidence")
+    own = table.filter(expert=original)
+    swapped = (
+        own.with_columns(pl.col("rank").replace({n: n + 1, n + 1: n}), expert=pl.lit(f"copy{n}"))
+        for n in range(1, 36, 4)
+    )
+    found = weights(pl.concat([table, *swapped]))
+    copies = sum(w for expert, w in found.items() if expert == original or "copy" in expert)
+    assert copies / sum(found.values()) <= 10 / 17 + 0.02

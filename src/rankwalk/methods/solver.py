@@ -27,7 +27,9 @@ def solve(rankings: Rankings, options: Options) -> Consensus:
     parts = on_cores(lambda run: _solve(rankings.of_topics(run), options), batches(loads, 2 * PART))
     if rankings.switched_off.height or not parts:
         parts.append(Consensus.without_ranking(rankings.switched_off))
-    return parts[0] if len(parts) == 1 else Consensus.concat(parts, rankings.switched_off.is_empty())
+    return (
+        parts[0] if len(parts) == 1 else Consensus.concat(parts, rankings.switched_off.is_empty())
+    )
 
 
 def _solve(rankings: Rankings, options: Options) -> Consensus:

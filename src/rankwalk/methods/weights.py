@@ -8,13 +8,14 @@ from rankwalk.chain.arrays import Floats, Segments, ratio
 from rankwalk.chain.balance import find_balance
 from rankwalk.chain.lists import Lists
 from rankwalk.methods.agreement import Agreement, Judge
-from rankwalk.methods.copies import Copies
+from rankwalk.methods.copies import Copies, near_copies
 from rankwalk.methods.luce import model_of
 from rankwalk.options import Options
 from rankwalk.rankings import Rankings
 
 ROUNDS = 3
 FLOOR = 0.02  # of the average weight: a faded list still orders the items that only it knows
+_ECHOED_MERIT = 4.7  # that of a correlation of 0.9
 
 
 def weigh(rankings: Rankings, options: Options) -> tuple[Floats, Floats | None]:
@@ -48,7 +49,7 @@ def _learn(
     learnable = panels.sum(copies.share * long_enough) > 2.5
     if not learnable.any():
         return weight, strength
-    judge = Judge(lists, copies)
+    judge, echoes = Judge(lists, copies), near_copies(lists, copies, count)
     for _ in range(ROUNDS):
         balance = find_balance(model_of(lists, weight, Options.pull), strength, roughly=True)[0]
         strength, found = balance.strength, judge.agreement(balance)
@@ -56,7 +57,7 @@ def _learn(
         judged = panels.sum(copies.share * (found.precision > 0))
         precision = found.precision * panels.spread(learnable & (judged > 2.5))
         merit = _merit(panels, Agreement(found.z, precision), copies.share)
-        merit = _without_echo(panels, merit, copies, copies.total(count))
+        merit = _without_echo(panels, merit, copies, count, echoes)
         # What a list has shown takes the place of up to two thirds of what it claims.
         shown = precision / (precision + 7) * panels.spread(judged / (judged + 2))
         weight = with_record(merit * confidence ** (1 - shown * 2 / 3))
@@ -74,15 +75,21 @@ def _merit(panels: Segments, found: Agreement, share: Floats) -> Floats:
     z = usual + doubt * found.precision * (found.z - usual)
     # A smooth max(z, 0): where nobody clearly agrees, chance must not pick favourites.
     z = (z + np.sqrt(z**2 + doubt + panels.spread(1 / (total + 1)))) / 2
-    merit = np.sinh(z) ** 1.5  # sinh z is the ratio of signal to noise
-    return np.maximum(ratio(merit, panels.spread(panels.mean(merit, share))), FLOOR)
+    merit: Floats = np.sinh(2 * z) / 2  # r / (1 - r^2), the best weight in a linear model
+    return merit
 
 
-def _without_echo(panels: Segments, merit: Floats, copies: Copies, people: Floats) -> Floats:
+def _without_echo(
+    panels: Segments, merit: Floats, copies: Copies, count: Floats, echoes: Floats
+) -> Floats:
     """Copies count as the one list does, or as so many average lists, whichever is more."""
-    distinct = panels.spread(panels.sum(copies.share))
-    others = ratio(panels.spread(panels.sum(merit * copies.share)) - merit, distinct - 1)
-    return np.maximum(merit / people, np.where(distinct > 1.5, np.minimum(merit, others), 0))
+    # Near copies were judged against each other, so their agreement is partly their own.
+    merit = np.where(echoes > 0, np.minimum(merit, _ECHOED_MERIT), merit)
+    voice = copies.share / (1 + echoes / copies.total(count))
+    voices = panels.spread(panels.sum(voice)) - 1
+    others = ratio(panels.spread(panels.sum(merit * voice)) - merit, voices * (voices > 0.5))
+    merit = np.maximum(merit / (copies.total(count) + echoes), np.minimum(merit, others))
+    return np.maximum(_relative(panels, merit, count), FLOOR)
 
 
 def _relative(panels: Segments, weight: Floats, count: Floats) -> Floats:
