@@ -24,7 +24,7 @@ def explain(workspace: str | Path, item: str, topic: str | None = None) -> Expla
     ranks, earlier = change.ranks_before(), change.run.previous
     before, notes = rows, consensus.notes
     if ranks.is_empty():
-        notes.append("the topic has not changed since it was new")
+        notes.append("the topic has not changed since it was first published")
     elif earlier is None:
         notes.append("the lists from before the last change are no longer kept; see run.keep_runs")
     else:

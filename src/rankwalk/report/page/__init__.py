@@ -14,7 +14,10 @@ from rankwalk.report.findings import Findings
 from rankwalk.report.page.content import content
 from rankwalk.report.plot import plot_address
 
-_STYLES = ("layout.css", "figures.css", "print.css")
+_STYLES = (
+    "layout.css", "toolbar.css", "tables.css", "ranking.css", "heatmap.css", "curves.css",
+    "print.css",
+)  # fmt: skip
 _SCRIPTS = (
     "elements.js", "data.js", "summary.js", "ranking.js", "item.js", "movers.js", "heatmap.js",
     "experts.js", "accuracy.js", "cautions.js", "features.js", "search.js", "main.js",

@@ -74,8 +74,8 @@ function firmness(topic) {
 
 function newcomers(topic) {
   const told = comparisons(topic).map(({ since, column, movers }) => {
-    if (!movers.length) return [since, ", nothing near the top has moved. "];
-    if (!topic.hasTop) return [since, ", the order has changed. "];
+    if (!movers.length) return [since, ": nothing near the top has moved. "];
+    if (!topic.hasTop) return [since, ": the order has changed. "];
     const entered = topic.ranking.filter(
       (row) => row.rank <= TOP && !(row[column] && row[column] <= TOP),
     );
