@@ -1,6 +1,8 @@
 """Large input gets a report of its top, which says what it left out."""
 
+import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 from report.pages import data_of
 
 import rankwalk
@@ -50,3 +52,15 @@ def test_many_topics_share_the_room(made):
 def test_an_unknown_topic_is_named(made):
     with pytest.raises(rankwalk.InputError, match="week 99"):
         made({"ada": ["A", "B"]}, only=["week 99"])
+
+
+@pytest.mark.parametrize("length", [20, 150])
+def test_similarity_is_the_same_for_sparse_and_dense_panels(length):
+    table = rankwalk.simulate_panel(items=400, experts=40, length=length).table
+    both = table.join(table, "item").filter(pl.col("expert") < pl.col("expert_right"))
+    pairs = both.group_by("expert", other="expert_right")
+    expected = pairs.agg(shared=pl.len(), correlation=pl.corr("rank", "rank_right"))
+    found = rankwalk.similarity(table).select(expected.columns)
+    expected = expected.filter(pl.col("shared") >= 3)
+    assert found.height > 10
+    assert_frame_equal(found, expected, check_row_order=False, check_dtypes=False)

@@ -1,12 +1,16 @@
 """Who agrees with whom."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array, issparse
 
-from rankwalk.chain.arrays import ratio
+from rankwalk.chain.arrays import Floats, ratio
 
 MAX_LISTS = 300  # of a topic: those that stand for the most people, then the longest
 _ITEMS_AT_ONCE = 10_000
+_DENSE = 0.1  # the share of filled cells from which dense products are the faster
 NEAR_IDENTICAL = 0.97
 
 
@@ -28,17 +32,8 @@ def _of_topic(rows: pl.DataFrame) -> pl.DataFrame:
         .select(pl.col("item").rank("dense") - 1, "column", pl.col("rank").rank().over("expert"))
         .get_columns()
     )
-    shared, sums, squares, products = np.zeros((4, experts.height, experts.height))
-    for batch in (line // _ITEMS_AT_ONCE).unique():
-        here = line // _ITEMS_AT_ONCE == batch
-        lines = (line.filter(here) % _ITEMS_AT_ONCE).to_numpy()
-        places = np.zeros((experts.height, lines.max() + 1))
-        places[column.filter(here).to_numpy(), lines] = place.filter(here).to_numpy()
-        holds = np.sign(places)
-        shared += holds @ holds.T
-        sums += places @ holds.T
-        squares += places**2 @ holds.T
-        products += places @ places.T
+    places = csr_array((place.to_numpy(), (line.to_numpy(), column.to_numpy())))
+    shared, sums, squares, products = _sums_over_shared_items(places)
     spread = np.maximum(shared * squares - sums**2, 0)
     scale = np.sqrt(spread * spread.T)
     one, other = np.nonzero(np.triu((shared >= 3) & (scale > 0), 1))
@@ -55,3 +50,17 @@ def _of_topic(rows: pl.DataFrame) -> pl.DataFrame:
             "near_identical": overlaps & (correlation >= NEAR_IDENTICAL),
         }
     )
+
+
+def _sums_over_shared_items(places: "csr_array[Any]") -> Floats:
+    """For each pair of lists, the sums of 1, x, x^2 and xy. `places` is items by lists."""
+    items, lists = places.shape
+    totals = np.zeros((4, lists, lists))
+    for start in range(0, items, _ITEMS_AT_ONCE):
+        block: Any = places[start : start + _ITEMS_AT_ONCE]
+        if places.nnz > _DENSE * items * lists:
+            block = block.toarray()
+        holds = (block > 0) * 1.0
+        terms = (holds.T @ holds, block.T @ holds, (block**2).T @ holds, block.T @ block)
+        totals += [term.toarray() if issparse(term) else term for term in terms]
+    return totals

@@ -81,7 +81,7 @@ function newcomers(topic) {
     );
     return [
       since,
-      ", ",
+      ": ",
       entered.length ? series(itemsOf(entered), 3) : "nothing new",
       ` entered the top ${TOP}. `,
     ];
