@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 
 from rankwalk.chain.arrays import Floats, ratio
 
@@ -55,12 +55,12 @@ def _of_topic(rows: pl.DataFrame) -> pl.DataFrame:
 def _sums_over_shared_items(places: "csr_array[Any]") -> Floats:
     """For each pair of lists, the sums of 1, x, x^2 and xy. `places` is items by lists."""
     items, lists = places.shape
-    totals = np.zeros((4, lists, lists))
+    totals, is_dense = np.zeros((4, lists, lists)), places.nnz > _DENSE * items * lists
     for start in range(0, items, _ITEMS_AT_ONCE):
         block: Any = places[start : start + _ITEMS_AT_ONCE]
-        if places.nnz > _DENSE * items * lists:
+        if is_dense:
             block = block.toarray()
         holds = (block > 0) * 1.0
         terms = (holds.T @ holds, block.T @ holds, (block**2).T @ holds, block.T @ block)
-        totals += [term.toarray() if issparse(term) else term for term in terms]
+        totals += [term if is_dense else term.toarray() for term in terms]
     return totals
