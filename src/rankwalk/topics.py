@@ -15,7 +15,9 @@ _NAMED_DATE = re.compile(
     rf"(?:{_GAP}{_DAY})?(?:{_GAP}(\d{{4}})(?!\d))?"
 )
 _YEAR_LAST_DATE = re.compile(r"(?<!\d)(\d{1,2})([./_-])(\d{1,2})\2(\d{4})(?!\d)")
-_YEAR_LAST_PERIOD = re.compile(r"(?<![^\0])(q|h|w|wk|week|)[\s_-]*(\d{1,2})[\s,./_-]+(\d{4})(?![^\0])")
+_YEAR_LAST_PERIOD = re.compile(
+    r"(?<![^\0])(q|h|w|wk|week|)[\s_-]*(\d{1,2})[\s,./_-]+(\d{4})(?![^\0])"
+)
 _NUMBER = re.compile(r"([0-9]{1,100})")
 
 

@@ -89,3 +89,10 @@ def test_copies_with_a_swap_each_do_not_take_over(original):
     found = weights(pl.concat([table, *swapped]))
     copies = sum(w for expert, w in found.items() if expert == original or "copy" in expert)
     assert copies / sum(found.values()) <= 10 / 17 + 0.02
+
+
+def test_unrelated_top_k_lists_do_not_look_contrary():
+    """Each names what the others leave last, which is no disagreement: nobody named the rest."""
+    table = rankwalk.simulate_panel(items=3000, experts=4, length=300, coverage="top", noise=2.5)
+    found = weights(table.table.drop("confidence"))
+    assert min(found.values()) > 0.1

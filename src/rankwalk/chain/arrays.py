@@ -122,8 +122,9 @@ def _sorted(keys: NDArray[T]) -> tuple[Ints, NDArray[T]]:
     """
     if keys.dtype != np.uint64 or len(keys) < 1000:
         return (order := np.argsort(keys)), keys[order]
-    bits, packed = len(keys).bit_length(), keys.view(np.uint64)
-    packed = packed >> max(int(packed.max()).bit_length() + bits - 64, 0) << bits
+    bits, whole = len(keys).bit_length(), keys.view(np.uint64)
+    packed: NDArray[Any] = whole >> max(int(whole.max()).bit_length() + bits - 64, 0)
+    packed <<= bits
     packed |= np.arange(len(keys), dtype=np.uint64)
     packed.sort()
     packed &= (1 << bits) - 1

@@ -99,7 +99,9 @@ def find_balance(model: Model, start: Floats, roughly: bool = False) -> tuple[Ba
     balance = Balance(model, start)
     passes = np.ones(len(topics), dtype=np.intp)
     for _ in range(MAX_STEPS):
-        residual, tolerance = (balance.mean_residual, ROUGH) if roughly else (balance.residual, TOLERANCE)
+        residual, tolerance = (
+            (balance.mean_residual, ROUGH) if roughly else (balance.residual, TOLERANCE)
+        )
         going = ~(residual <= tolerance)
         if not going.any():
             return balance, passes

@@ -80,7 +80,8 @@ class Entries:
         start = self.lists.spread(before[self.lists.starts])
         if self._tied:
             before, after = before[self._tie_starts], after[self._tie_ends]
-        return (before + after + 1) / 2 - start
+        position: Floats = (before + after + 1) / 2 - start
+        return position
 
     @cached_property
     def ties(self) -> Segments:

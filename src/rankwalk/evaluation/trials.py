@@ -32,7 +32,9 @@ class Outcomes:
         opens = ~pl.col("repeats").fill_null(False)
         topics = topics.join(repeats, "turn", how="left", maintain_order="left")
         self._units = topics.select("topic", unit=opens.cum_sum().cast(pl.String), people=1)
-        self.longest_run = longest = self._units.group_by("unit").len()["len"].to_numpy().max(initial=0)
+        self.longest_run = longest = (
+            self._units.group_by("unit").len()["len"].to_numpy().max(initial=0)
+        )
         self.notes = [
             f"up to {longest} topics in a row have the same truth; if it was known only after the "
             f"last of them, set `truth_delay` to {longest - 1}, or the track record sees ahead"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from rankwalk.chain.arrays import Floats, ratio
+from rankwalk.chain.arrays import Floats, Mask, ratio
 from rankwalk.chain.balance import Balance
 from rankwalk.chain.entries import Entries
 from rankwalk.chain.lists import Lists
@@ -30,8 +30,7 @@ class Judge:
 
     def __init__(self, lists: Lists, copies: Copies) -> None:
         self._lists, self._copies = lists, copies
-        shared = np.append(lists.support(copies.share) > 1.5, np.ones(len(lists.with_rest), bool))
-        self._counts = [shared.take(part.slot) for part in lists.parts]
+        self._counts = _comparable(lists, copies)
         self.length = self._sum([part.size for part in lists.parts])
         self._heights, self._fineness = [], np.empty(len(lists.rows))
         for part, counts in zip(lists.parts, self._counts, strict=True):
@@ -82,6 +81,24 @@ class Judge:
 
     def _sum(self, terms: list[Floats]) -> Floats:
         return self._lists.by_list(map(np.multiply, self._counts, terms))
+
+
+def _comparable(lists: Lists, copies: Copies) -> list[Mask]:
+    """The entries that a list is judged on.
+
+    An item that all other lists merely leave in their bottom tie is in the topic only because this
+    list names it. Counting it would make unrelated top-k lists look contrary (Berkson's paradox).
+    """
+
+    def is_vague(part: Entries) -> Mask:
+        return part.is_final & (part.total(part.is_final * part.size) > 1)
+
+    placings = lists.widen(lists.support(copies.share))
+    definite = lists.widen(lists.weighted_sum(copies.share, lambda part: ~is_vague(part)))
+    return [
+        np.where(is_vague(part), placings.take(part.slot), definite.take(part.slot)) > 1.5
+        for part in lists.parts
+    ]
 
 
 def normal_scores(part: Entries) -> Floats:

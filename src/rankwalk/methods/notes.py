@@ -36,5 +36,5 @@ def look_like_top_k(lists: Lists) -> Mask:
         return alike
     listings = np.bincount(lists.item).astype(float)
     correlation = np.nan_to_num(correlate(lists, listings))
-    correlation = panels.mean(correlation, partial * 1.0)
+    correlation = panels.mean(correlation, partial.astype(float))
     return alike & (correlation > 0.3) & (correlation * np.sqrt(rows) > 4)

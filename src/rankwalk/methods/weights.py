@@ -22,7 +22,7 @@ def weigh(rankings: Rankings, options: Options) -> tuple[Floats, Floats | None]:
     """Weights that average 1 a person in each topic, and strengths to start `luce` from."""
     lists = rankings.lists
     confidence = rankings.experts["confidence"].to_numpy()
-    count = rankings.experts["count"].to_numpy() * 1.0
+    count: Floats = rankings.experts["count"].to_numpy().astype(float)
     confidence = _relative(lists.panels, confidence, count)
     if not options.learns:
         return count * confidence, None
@@ -76,6 +76,8 @@ def _merit(panels: Segments, found: Agreement, share: Floats) -> Floats:
     # A smooth max(z, 0): where nobody clearly agrees, chance must not pick favourites.
     z = (z + np.sqrt(z**2 + doubt + panels.spread(1 / (total + 1)))) / 2
     merit: Floats = np.sinh(2 * z) / 2  # r / (1 - r^2), the best weight in a linear model
+    # Among three or four lists, two that agree may simply share a source.
+    merit **= panels.spread(1 - 20 / np.maximum(judged, 3) ** 3)
     return merit
 
 

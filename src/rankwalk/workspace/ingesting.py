@@ -54,8 +54,9 @@ def ingest(draft: Draft) -> str:
     inputs = _past(draft.workspace, draft.as_of) if draft.as_of else _present(draft)
     rankings, truths = inputs.parsed[INBOX], inputs.parsed[TRUTH]
     newest_last = [v.file for v in sorted(inputs.versions, key=lambda version: version.arrival)]
-    lists, superseded = newest_only(rankings.rows, ["topic", "expert"], newest_last)
-    truth, outdated = newest_only(truths.rows, ["topic", "item"], newest_last)
+    exact = inputs.settings.names.exact
+    lists, superseded = newest_only(rankings.rows, ["topic", "expert"], newest_last, exact)
+    truth, outdated = newest_only(truths.rows, ["topic", "item"], newest_last, exact)
     record = _record(draft, inputs, inputs.set_aside + superseded + outdated)
     if not draft.base or draft.base.record.fingerprint != record.fingerprint:
         lists, notes = unify_names(lists, inputs.settings.names)
@@ -128,7 +129,9 @@ def _past(workspace: Workspace, time: datetime) -> _Inputs:
 
 
 def _parsers(settings: Settings) -> dict[str, Parsed]:
-    how_to_read = settings.model_dump_json(include={"reading", "files", "truth"})
+    how_to_read = settings.model_dump_json(
+        include={"reading": True, "files": True, "truth": True, "names": {"exact"}}
+    )
     key = digest(code_digest(), how_to_read)
     return {folder: Parsed(parser, settings, key) for folder, parser in _PARSERS.items()}
 

@@ -1,6 +1,7 @@
 """rankwalk.toml: every setting has a default, and an unknown one is an error."""
 
 import tomllib
+from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import PurePosixPath
 from typing import Annotated, Any
@@ -55,11 +56,14 @@ class Settings(_Section):
 
     def reading_for(self, file: str) -> ReadOptions:
         """The options of the first pattern that fits a path within the inbox, or its last part."""
-        for pattern, options in self.files.items():
-            for name in (file, PurePosixPath(file).name):
-                if name == pattern or fnmatch(name.lower(), pattern.lower()):
-                    return options
-        return self.reading
+        fitting = (
+            options
+            for pattern, options in self.files.items()
+            for name in (file, PurePosixPath(file).name)
+            if name == pattern or fnmatch(name.lower(), pattern.lower())
+        )
+        options = next(fitting, self.reading)
+        return replace(options, exact=True) if self.names.exact else options
 
     def that_shape_results(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude={"schedule", "run", "features"})

@@ -2,25 +2,28 @@
 
 import polars as pl
 
+from rankwalk.readers.spelling import folded
 from rankwalk.workspace.runs import SetAside
 
 _LISTS_NAMED = 3
 
 
 def newest_only(
-    rows: pl.DataFrame, keys: list[str], newest_last: list[str]
+    rows: pl.DataFrame, keys: list[str], newest_last: list[str], exact: bool
 ) -> tuple[pl.DataFrame, list[SetAside]]:
     """The rows that come from the newest file with their `keys`, and the files that lost some."""
     if rows.is_empty():
         return rows, []
     lists = rows.select("file", *keys).unique()
-    contested = lists.filter(lists.select(keys).is_duplicated())
+    lists = lists.with_columns(key=lists[keys[-1]] if exact else folded(lists[keys[-1]]))
+    same = [*keys[:-1], "key"]
+    contested = lists.filter(lists.select(same).is_duplicated())
     if contested.is_empty():
         return rows, []
     arrivals = pl.DataFrame({"file": newest_last}).with_row_index("arrival")
     losers = (
         contested.join(arrivals, "file")
-        .with_columns(winner=pl.col("file").sort_by("arrival").last().over(keys))
+        .with_columns(winner=pl.col("file").sort_by("arrival").last().over(same))
         .filter(pl.col("file") != pl.col("winner"))
     )
     reports = (
