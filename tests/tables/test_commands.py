@@ -60,3 +60,17 @@ def test_inputs_are_never_replaced(run, tmp_path):
     assert run("fit train.csv -o train.csv")[0] == 1
     assert run("apply train.csv --table table.parquet -o train.csv")[0] == 1
     assert (tmp_path / "train.csv").read_text() == TRAIN
+
+
+def test_headers_match_in_any_case(run):
+    assert (
+        run("fit train.csv more.csv -o t.parquet --by SECTOR", more="Sector,Size\noil,20\n")[0] == 0
+    )
+    assert run("apply new.csv --table t.parquet", new="sector,SIZE\noil,30\n")[1].endswith(",3.0\n")
+
+
+def test_dates_are_ranked_when_named(run):
+    days = "day,x\n2027-01-01,1\n2027-01-05,2\n"
+    assert "Not ranked: day" in run("fit days.csv -o t.parquet", days=days)[2]
+    assert run("fit days.csv -o t.parquet --column day")[0] == 0
+    assert run("apply new.csv --table t.parquet", new="day\n2027-01-02\n")[1] == "day\n1.25\n"

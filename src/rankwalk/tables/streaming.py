@@ -8,8 +8,10 @@ import polars as pl
 
 from rankwalk.errors import InputError
 from rankwalk.tables import pieces
+from rankwalk.tables.conforming import respelled, with_dates
 from rankwalk.tables.drift import Drift
 from rankwalk.tables.frames import Frame, LazyFrame
+from rankwalk.tables.numbers import training_numbers
 from rankwalk.tables.recipe import Output
 from rankwalk.tables.storage import TableFile, parquet_writer
 from rankwalk.tables.table import RankTable
@@ -28,8 +30,12 @@ def rank_file(
     write: Callable[[pl.LazyFrame], None],
 ) -> Drift:
     """Rank `rows`, the scan of `source`. `write` puts a query's rows in `target`."""
-    frame, drift = _open(source, rows), Drift()
-    frame.require([*table.knots, *table.header.recipe.keys])
+    needed = [*table.knots, *table.header.recipe.keys]
+    frame, drift = _open(source, with_dates(respelled(rows, needed), table.knots)), Drift()
+    frame.require(needed)
+    for name in (name for name in table.knots if frame.schema[name] == pl.String):
+        # On the whole column, as a batch that holds only its numbers would be blamed for them.
+        training_numbers(name, frame.collect([name]).column(name))
 
     def finish(rank: Ranker) -> Drift:
         if isinstance(frame, _LargeParquet) and target and target.suffix.lower() == ".parquet":

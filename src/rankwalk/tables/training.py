@@ -10,6 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from rankwalk.errors import InputError
+from rankwalk.tables.conforming import respelled, with_dates
 from rankwalk.tables.fitting import fit_curves
 from rankwalk.tables.frames import LazyFrame
 from rankwalk.tables.numbers import is_rankable, not_numbers, training_numbers
@@ -21,7 +22,11 @@ _MOSTLY = 0.9
 
 def fit_files(files: Mapping[str, pl.LazyFrame], recipe: Recipe, path: Path) -> None:
     """Fit on the rows of all the files, which are given by name, and save the table."""
-    frames = {file: LazyFrame(rows) for file, rows in files.items()}
+    frames: dict[str, LazyFrame] = {}
+    spellings = [*names(recipe.columns), *recipe.unranked]
+    for file, rows in files.items():
+        frames[file] = LazyFrame(respelled(rows, spellings))
+        spellings += frames[file].names
     columns = names(recipe.columns) or tuple(
         {
             name: None
@@ -36,7 +41,8 @@ def fit_files(files: Mapping[str, pl.LazyFrame], recipe: Recipe, path: Path) -> 
             frame.require((*columns, *recipe.unranked))
             if recipe.columns is None:
                 _refuse_stray_words(frame, [n for n in frame.names if n not in recipe.unranked])
-            parts.append(_without_text(frame, (*columns, *names(recipe.weight))))
+            dated = LazyFrame(with_dates(frame.data, columns))
+            parts.append(_without_text(dated, (*columns, *names(recipe.weight))))
     with blaming(", ".join(files)):
         rows = pl.concat(parts, how="diagonal_relaxed")
         write_curves(path, *fit_curves(LazyFrame(rows), replace(recipe, columns=columns)))
