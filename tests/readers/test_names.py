@@ -82,3 +82,9 @@ def test_allowed_items():
 def test_the_owner_sets_confidences():
     reading = of({"Ada": ["A"], "bo": ["A"]}, confidences={"ada": 0.25, "cy": 1})
     assert reading.table["confidence"].to_list() == [0.25, 1] and "'cy'" in reading.notes[0]
+
+
+def test_a_name_that_windows_mangled_joins_its_right_spelling():
+    lists = {"a": ["Plzeňský", "Müller"], "b": ["Plzeòský", "Möller"], "c": ["Plze?ský"]}
+    assert set(of(lists).table["item"]) == {"Plzeňský", "Müller", "Möller"}
+    assert order(of({"a": ["č", "è"]})) == "č>è"

@@ -3,6 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,8 +45,8 @@ def run_check(arguments: Namespace) -> int:
             _show(f"{source.path}: OK", *outcome.understood, *_lists(outcome), *notes)
     try:
         if readings:
-            joined = join_files(readings, rules.exact)
-            if notes_on_names := unify(joined, rules).notes[len(joined.notes) :]:
+            told = {file: replace(reading, notes=[]) for file, reading in readings.items()}
+            if notes_on_names := unify(join_files(told, rules), rules).notes:
                 _show("names:", *notes_on_names)
     except InputError as error:
         faults.append(error)

@@ -6,7 +6,7 @@ from rankwalk.readers.folders import list_files
 from rankwalk.readers.names import unify_names
 from rankwalk.readers.settings import NameRules, ReadOptions, split_settings
 from rankwalk.readers.sources import Source, read_file, read_files, read_rankings
-from rankwalk.readers.truths import align_truth, read_truth
+from rankwalk.readers.truths import align_truth, read_truth, truth_notes
 
 __all__ = [
     "NameRules",
@@ -21,5 +21,6 @@ __all__ = [
     "read_truth",
     "scan_features",
     "split_settings",
+    "truth_notes",
     "unify_names",
 ]

@@ -1,6 +1,7 @@
 """What reading a file gives besides its rows: notes, an account of the layout, and faults."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -20,6 +21,7 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     understood: list[str] = field(default_factory=list)
     names: pl.Series | None = None  # the distinct items, where reading has found them anyway
+    is_bare: bool = False  # a plain list whose first line, read as an item, may be a heading
 
 
 class FaultsError(InputError):
@@ -36,6 +38,7 @@ class Findings:
     notes: list[str] = field(default_factory=list)
     understood: list[str] = field(default_factory=list)
     faults: list[InputError] = field(default_factory=list)
+    is_bare: bool = False
 
     def fault(self, cause: str, place: str | None = None) -> None:
         """Record a fault and go on, so that the user hears of all at once."""
@@ -63,6 +66,18 @@ def some(values: Iterable[object], total: int | None = None, shown: int = 5) -> 
     values = list(values if total is None else islice(values, shown))
     rest = (total or len(values)) - shown
     return ", ".join(map(quoted, values[:shown])) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def by_note(notes: Mapping[str, list[str]]) -> list[str]:
+    """The notes of several files, each said once."""
+    files = defaultdict(list)
+    for file, own in notes.items():
+        for note in own:
+            files[note].append(file)
+    return [
+        f"{last} and {counted(len(rest), 'more file')}: {note}" if rest else f"{last}: {note}"
+        for note, (*rest, last) in files.items()
+    ]
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,5 +1,6 @@
 """Make one item of the spellings of a name, across all lists, and apply the owner's rules."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import polars as pl
@@ -7,23 +8,28 @@ import polars as pl
 from rankwalk.errors import InputError
 from rankwalk.readers.findings import Reading, counted, quoted, some
 from rankwalk.readers.settings import NameRules
-from rankwalk.readers.spelling import distinct, folded, tidy
+from rankwalk.readers.spelling import distinct, folded, garbled, tidy
 from rankwalk.readers.typos import likely_typos
 
 _LIST = ("topic", "expert")
 _REPORTED = 200
 
 
-def unify_names(table: pl.DataFrame, rules: NameRules) -> tuple[pl.DataFrame, list[str]]:
+def unify_names(
+    table: pl.DataFrame, rules: NameRules, notes: Iterable[str] = ()
+) -> tuple[pl.DataFrame, list[str]]:
     """The table under the rules, and notes. A list that aliases give an item twice is left out."""
-    reading = unify(Reading(table), rules, strict=False)
+    reading = unify(Reading(table, list(notes)), rules, strict=False)
     return reading.table, reading.notes
 
 
 def unify(reading: Reading, rules: NameRules, strict: bool = True) -> Reading:
     table, notes = reading.table, list(reading.notes)
     names = distinct(table["item"]) if reading.names is None else reading.names
-    if not rules.exact and (merges := _merges(table, names, rules, notes)):
+    routine: list[str] = []  # told last, as it asks for nothing
+    if not rules.exact and (merges := _repairs(table, names, routine)):
+        table, names = _renamed(table, names, merges)
+    if not rules.exact and (merges := _merges(table, names, rules, routine)):
         table, names = _renamed(table, names, merges)
     if aliases := matching(names, dict(rules.aliases), rules.exact):
         notes += [
@@ -38,7 +44,8 @@ def unify(reading: Reading, rules: NameRules, strict: bool = True) -> Reading:
             raise InputError("no list has any of the allowed items")
     if rules.confidences:
         table = _with_confidences(table, rules, notes)
-    return replace(reading, table=table, notes=notes + likely_typos(table, names), names=names)
+    notes = likely_typos(table, names) + notes + routine
+    return replace(reading, table=table, notes=notes, names=names)
 
 
 def matching(names: pl.Series, known: dict[str, str], exact: bool) -> dict[str, str]:
@@ -63,6 +70,19 @@ def _renamed(
     table: pl.DataFrame, names: pl.Series, changes: dict[str, str]
 ) -> tuple[pl.DataFrame, pl.Series]:
     return table.with_columns(pl.col("item").replace(changes)), names.replace(changes).unique()
+
+
+def _repairs(table: pl.DataFrame, names: pl.Series, notes: list[str]) -> dict[str, str]:
+    """Garbled names whose right spelling other lists have."""
+    if not (repairs := garbled(names, names)):
+        return {}
+    rows = table.filter(pl.col("item").is_in([*repairs, *repairs.values()]))
+    rows = rows.select(*_LIST, pl.col("item").replace(repairs))
+    apart = set(rows.filter(rows.is_duplicated())["item"])
+    repairs = {old: new for old, new in repairs.items() if new not in apart}
+    for old in sorted(repairs)[:_REPORTED]:
+        notes.append(f"merged {quoted(old)} into {quoted(repairs[old])}")
+    return repairs
 
 
 def _merges(

@@ -1,6 +1,5 @@
 """Read one file, several, or a table or mapping in memory."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,13 +8,15 @@ from typing import Any
 import polars as pl
 
 from rankwalk.errors import InputError
-from rankwalk.readers.findings import Findings, Reading, quoted
+from rankwalk.readers.findings import Findings, Reading, by_note, quoted
+from rankwalk.readers.first_lines import without_headings
 from rankwalk.readers.folders import as_paths, as_unicode, expand
 from rankwalk.readers.formats.files import open_file, open_path
 from rankwalk.readers.formats.frames import frame_grid, is_frame
 from rankwalk.readers.formats.nested import nested_grid
 from rankwalk.readers.grid import Grid, Page
 from rankwalk.readers.names import unify
+from rankwalk.readers.owners import distinct_rows, one_name_each
 from rankwalk.readers.settings import AUTOMATIC, DEFAULT_TOPIC, USUAL_RULES, NameRules, ReadOptions
 from rankwalk.readers.tables import TableReader
 
@@ -87,37 +88,45 @@ def read_rankings(
         return unify(read_object(source, options), rules)
     files = ranking_files(paths)
     readings = {str(path): read_file(path, options, topic=topic) for path, topic in files}
-    return unify(join_files(readings, rules.exact), rules)
+    return unify(join_files(readings, rules), rules)
 
 
 def ranking_files(paths: list[Path]) -> list[tuple[Path, str]]:
     for path in paths:
         if (path / "inbox").is_dir() and any((path / name).is_dir() for name in ("truth", "store")):
-            cure = f"use `rankwalk run`, or name its inbox, {path / 'inbox'}"
+            cure = f"use `rankwalk run [--backtest]`, or name its inbox, {path / 'inbox'}"
             raise InputError(f"this is a workspace; {cure}", str(path))
     return expand(paths)
 
 
-def join_files(readings: Mapping[str, Reading], exact: bool) -> Reading:
+def join_files(readings: Mapping[str, Reading], rules: NameRules) -> Reading:
     """One table of all files. No two may hold a list by one expert on one topic."""
-    notes = [
-        f"{as_unicode(file)}: {note}" for file, each in readings.items() for note in each.notes
-    ]
+    readings = {as_unicode(file): reading for file, reading in readings.items()}
+    own_notes = by_note({file: reading.notes for file, reading in readings.items()})
     if len(readings) == 1:
-        return replace(*readings.values(), notes=notes)
-    table = pl.concat([reading.table for reading in readings.values()], rechunk=True)
+        return replace(*readings.values(), notes=own_notes)
+    rows = pl.concat([reading.table for reading in readings.values()], rechunk=True)
     sizes = pl.Series([len(reading.table) for reading in readings.values()])
-    files = pl.Series("file", range(len(sizes)), pl.UInt32).repeat_by(sizes).explode()
-    holders: dict[tuple[str, str], set[int]] = defaultdict(set)
-    for topic, expert, file in table.select("topic", "expert", files).unique().sort("file").rows():
-        held = holders[topic, expert if exact else expert.casefold()]
-        held.add(file)
-        if len(held) > 1:
-            first, second = (as_unicode(list(readings)[each]) for each in sorted(held))
+    files = pl.Series("file", list(readings), pl.Enum(list(readings)))
+    rows = rows.with_columns(files.repeat_by(sizes).explode())
+    notes: list[str] = []
+    rows = rows if rules.exact else one_name_each(rows, notes)
+    _refuse_two_lists(rows, rules.exact)
+    bare = [file for file, reading in readings.items() if reading.is_bare]
+    rows = without_headings(rows, bare, rules, notes)
+    return Reading(rows.drop("file"), notes + own_notes)
+
+
+def _refuse_two_lists(rows: pl.DataFrame, exact: bool) -> None:
+    holders: dict[tuple[str, str], str] = {}
+    for topic, expert, file in distinct_rows(rows, ["topic", "expert", "file"]).rows():
+        first = holders.setdefault((topic, expert if exact else expert.casefold()), file)
+        if first != file:
             cause = f"both hold a list by {quoted(expert)} on the topic {quoted(topic)}"
             cure = "remove one, or tell them apart by name, subfolder, --expert or --topic"
-            raise InputError(f"{cause}; {cure}", f"{first} and {second}")
-    return Reading(table, notes)
+            if not exact and Path(first).stem != Path(file).stem:
+                cure += "; --exact-names takes the files' names as they are"
+            raise InputError(f"{cause}; {cure}", f"{first} and {file}")
 
 
 def _read(
@@ -130,4 +139,4 @@ def _read(
         found.faults.append(error)
     if found.faults:
         raise found.error(file)
-    return replace(reading, notes=found.notes, understood=found.understood)
+    return replace(reading, notes=found.notes, understood=found.understood, is_bare=found.is_bare)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 
 import polars as pl
 
@@ -68,3 +69,20 @@ def folded(names: pl.Series) -> pl.Series:
     if names.str.len_bytes().sum() != names.str.len_chars().sum():
         names = names.str.replace_all(f"[{_INVISIBLE[1:]}]", "").str.normalize("NFKC")
     return names.str.strip_chars().str.to_uppercase()
+
+
+def garbled(names: pl.Series, right: pl.Series) -> dict[str, str]:
+    """The names that are one `right` name as Windows mangles it: `Plzeòský`, `Plze?ský`."""
+    if right.str.len_bytes().sum() == right.str.len_chars().sum():
+        return {}
+    if not (suspects := set(matches(names, r"[?\u00a1-\u00ffŒœŸ]"))):
+        return {}
+    sources = defaultdict(set)
+    for name in matches(right, r"[\u0100-\u02dd]"):
+        for page in ("cp1250", "cp1252"):
+            shown = name.encode(page, "replace").decode("cp1252", "replace")
+            if shown != name and shown in suspects:
+                sources[shown].add(name)
+    return {
+        shown: min(each) for shown, each in sources.items() if len(set(map(str.upper, each))) == 1
+    }

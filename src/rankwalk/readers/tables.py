@@ -41,6 +41,7 @@ class TableReader:
     def _sheets(self, pages: list[Page]) -> Reading:
         """Several sheets must say, or be told, whose lists they hold."""
         tables = [self._page(page).table for page in pages]
+        self.found.is_bare = False  # said of one list only
         lists = pl.concat(table.select("topic", "expert").unique() for table in tables)
         if not lists.is_duplicated().any():
             return Reading(pl.concat(tables))

@@ -1,7 +1,7 @@
 """Outcomes: topic, item and value, where higher is better."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,15 @@ from rankwalk.readers.findings import quoted, some
 from rankwalk.readers.folders import as_paths, expand
 from rankwalk.readers.formats.files import SUFFIXES
 from rankwalk.readers.names import matching
+from rankwalk.readers.owners import without_version
 from rankwalk.readers.settings import AUTOMATIC, DEFAULT_TOPIC, NameRules, ReadOptions
 from rankwalk.readers.sources import UNNAMED_EXPERT, read_file, read_object
-from rankwalk.readers.spelling import distinct, folded
+from rankwalk.readers.spelling import distinct, folded, garbled
+from rankwalk.readers.words import words
 
 _KEY = ["topic", "item"]
 _NO_TOPIC = ("truth", "truths", "outcome", "outcomes", "result", "results", "actual", "actuals")
+_ABOUT_TRUTH = (*_NO_TOPIC, "return", "returns", "realised", "realized", "for", "of")
 
 
 def read_truth(source: Any, options: ReadOptions = AUTOMATIC) -> pl.DataFrame:
@@ -71,23 +74,62 @@ def _outcomes(table: pl.DataFrame, file: str | None) -> pl.DataFrame:
 
 def align_truth(truth: pl.DataFrame, table: pl.DataFrame, rules: NameRules) -> pl.DataFrame:
     """Spell a truth's topics and items as the long `table` does."""
-    topics, own = distinct(table["topic"]), distinct(truth["topic"])
-    if len(topics) == len(own) == 1 and DEFAULT_TOPIC in (topics[0], own[0]):
-        truth = truth.with_columns(topic=pl.lit(topics[0]))
+    truth = align_topics(truth, table, rules)
     aliases = matching(distinct(truth["item"]), dict(rules.aliases), rules.exact)
     truth = truth.with_columns(pl.col("item").replace(aliases)) if aliases else truth
-    for role in () if rules.exact else ("topic", "item"):
-        truth = truth.with_columns(_respelled(truth[role], distinct(table[role])))
+    if not rules.exact:
+        truth = truth.with_columns(_respelled(truth["item"], distinct(table["item"]), folded))
     # Two spellings with different values leave the item without a truth.
     truth = truth.unique(["topic", "item", "value"], keep="first", maintain_order=True)
     return truth.filter(~pl.struct("topic", "item").is_duplicated())
 
 
-def _respelled(names: pl.Series, known: pl.Series) -> pl.Series:
+def align_topics(truth: pl.DataFrame, table: pl.DataFrame, rules: NameRules) -> pl.DataFrame:
+    """`returns week 1 (2).csv` is about the topic `W01`."""
+    topics, own = distinct(table["topic"]), distinct(truth["topic"])
+    if len(topics) == len(own) == 1 and DEFAULT_TOPIC in (topics[0], own[0]):
+        return truth.with_columns(topic=pl.lit(topics[0]))
+    for keys in () if rules.exact else (folded, _topic_keys):
+        truth = truth.with_columns(_respelled(truth["topic"], topics, keys))
+    return truth
+
+
+def truth_notes(truth: pl.DataFrame, table: pl.DataFrame) -> list[str]:
+    """Say where an aligned truth is of no use, since it does not meet the lists."""
+    topics, notes = distinct(table["topic"]), []
+    if strange := sorted(set(distinct(truth["topic"])) - set(topics)):
+        cure = f"name its file or subfolder as the topic is, such as {quoted(topics[-1])}"
+        notes.append(f"no list is on {some(strange)}, so that truth is not used; {cure}")
+    if strange_items := _strange_topics(truth, table):
+        cause = f"the truth of {some(strange_items)} has few or none of the lists' items"
+        notes.append(f"{cause}; use the same names, or join them by aliases")
+    return notes
+
+
+def _strange_topics(truth: pl.DataFrame, table: pl.DataFrame) -> list[str]:
+    """The topics whose truth has too few items of the lists to tell anything."""
+    is_known = pl.col("item").is_in(distinct(table["item"]).implode())
+    counts = truth.group_by("topic").agg(known=is_known.sum(), items=pl.len())
+    few = counts.filter(pl.col("known") < 3, 2 * pl.col("known") < pl.col("items"))
+    return sorted(set(few["topic"]).intersection(distinct(table["topic"])))
+
+
+def _topic_keys(topics: pl.Series) -> pl.Series:
+    def key(topic: str) -> str:
+        parts = (word for word in words(without_version(topic)) if word not in _ABOUT_TRUTH)
+        return " ".join("w" if word in ("week", "wk") else word.lstrip("0") for word in parts)
+
+    return pl.Series([key(topic) or topic for topic in topics], dtype=pl.String)
+
+
+def _respelled(
+    names: pl.Series, known: pl.Series, keys: Callable[[pl.Series], pl.Series]
+) -> pl.Series:
     strange = distinct(names)
     strange = strange.filter(~strange.is_in(known.implode()))
     if strange.is_empty():
         return names
-    spellings = pl.DataFrame({"new": known, "key": folded(known)}).unique("key", keep="none")
-    changes = pl.DataFrame({"old": strange, "key": folded(strange)}).join(spellings, "key")
-    return names.replace(changes["old"], changes["new"])
+    spellings = pl.DataFrame({"new": known, "key": keys(known)}).unique("key", keep="none")
+    changes = pl.DataFrame({"old": strange, "key": keys(strange)}).join(spellings, "key")
+    repairs = garbled(strange, known) | {new: old for old, new in garbled(known, strange).items()}
+    return names.replace(repairs | dict(changes.select("old", "new").rows()))

@@ -8,8 +8,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeVar
 
+import polars as pl
+
 from rankwalk.errors import InputError
-from rankwalk.readers import align_truth, unify_names
+from rankwalk.readers import align_truth, truth_notes, unify_names
+from rankwalk.readers.findings import by_note, some
+from rankwalk.readers.first_lines import without_headings
+from rankwalk.readers.owners import one_name_each
+from rankwalk.readers.settings import DEFAULT_TOPIC
+from rankwalk.readers.truths import align_topics
 from rankwalk.workspace.drafts import Draft, run_id
 from rankwalk.workspace.intake import restore, take_in
 from rankwalk.workspace.ledger import Ledger, Version, keep_originals, original
@@ -54,20 +61,34 @@ def ingest(draft: Draft) -> str:
     inputs = _past(draft.workspace, draft.as_of) if draft.as_of else _present(draft)
     rankings, truths = inputs.parsed[INBOX], inputs.parsed[TRUTH]
     newest_last = [v.file for v in sorted(inputs.versions, key=lambda version: version.arrival)]
-    exact = inputs.settings.names.exact
-    lists, superseded = newest_only(rankings.rows, ["topic", "expert"], newest_last, exact)
-    truth, outdated = newest_only(truths.rows, ["topic", "item"], newest_last, exact)
+    rules, lists, truth = inputs.settings.names, rankings.rows, truths.rows
+    notes: list[str] = []
+    lists = lists if rules.exact else one_name_each(lists, notes)
+    truth = truth if truth.is_empty() else align_topics(truth, lists, rules)
+    lists, superseded = newest_only(lists, ["topic", "expert"], newest_last, rules.exact)
+    truth, outdated = newest_only(truth, ["topic", "item"], newest_last, rules.exact)
     record = _record(draft, inputs, inputs.set_aside + superseded + outdated)
     if not draft.base or draft.base.record.fingerprint != record.fingerprint:
-        lists, notes = unify_names(lists, inputs.settings.names)
+        bare = [file for file, is_bare in rankings.bare.items() if is_bare]
+        lists = without_headings(lists, bare, rules, notes)
+        notes += _strays(inputs.versions, lists) + by_note(dict(sorted(rankings.notes.items())))
+        lists, record.notes = unify_names(lists, rules, notes)
         lists.write_ipc(draft.lists_file)
         if not truth.is_empty():
-            truth = align_truth(truth.drop("file"), lists, inputs.settings.names)
+            truth = align_truth(truth.drop("file"), lists, rules)
             truth.write_parquet(draft.output / "truth.parquet")
-        by_file = sorted(rankings.notes.items())
-        record.notes = [f"{file}: {note}" for file, own in by_file for note in own] + notes
+            record.notes = truth_notes(truth, lists) + record.notes
         record.save(draft.folder)
     return f"files in use: {len(record.inputs):,}, newly read: {inputs.files_parsed:,}"
+
+
+def _strays(versions: list[Version], lists: pl.DataFrame) -> list[str]:
+    """A file dropped beside the topics' subfolders is missing from the topic it was meant for."""
+    if all(v.topic == DEFAULT_TOPIC for v in versions if v.file.startswith(INBOX)):
+        return []
+    files = lists.filter(topic=DEFAULT_TOPIC)["file"].unique().sort()
+    cause = f"in no subfolder, and so in the topic {DEFAULT_TOPIC!r}: {some(files)}"
+    return [f"{cause}; move each file to its topic's"] if len(files) else []
 
 
 def _record(draft: Draft, inputs: _Inputs, set_aside: list[SetAside]) -> Record:

@@ -63,6 +63,7 @@ class Parsed:
     good: dict[str, str] = field(default_factory=dict)
     notes: dict[str, list[str]] = field(default_factory=dict)
     faults: dict[str, tuple[str, str, str]] = field(default_factory=dict)
+    bare: dict[str, bool] = field(default_factory=dict)
     is_saved: bool = True
 
     def load(self, path: Path) -> None:
@@ -71,11 +72,11 @@ class Parsed:
             key, *index = json.loads(pl.read_parquet_metadata(content)[_INDEX_KEY])
             if key == self.key:
                 self.rows = pl.read_parquet(content)
-                self.good, self.notes, self.faults = index
+                self.good, self.notes, self.faults, self.bare = index
 
     def save(self, path: Path) -> None:
         if not self.is_saved:
-            index = json.dumps([self.key, self.good, self.notes, self.faults])
+            index = json.dumps([self.key, self.good, self.notes, self.faults, self.bare])
             with replacing(path) as draft, draft.open("wb") as file:
                 self.rows.write_parquet(file, compression="lz4", metadata={_INDEX_KEY: index})
 
@@ -92,6 +93,7 @@ class Parsed:
                 continue
             tables[version.file] = outcome.table
             self.good[version.file] = version.sha256
+            self.bare[version.file] = outcome.is_bare
             self.notes.pop(version.file, None)
             if outcome.notes:
                 self.notes[version.file] = outcome.notes
@@ -110,7 +112,7 @@ class Parsed:
         if gone := [file for file in self.good if file not in files]:
             self.rows, self.is_saved = self._rows_without(gone), False
         for file in gone:
-            del self.good[file]
+            del self.good[file], self.bare[file]
             self.notes.pop(file, None)
 
     def _rows_without(self, files: list[str]) -> pl.DataFrame:

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from rankwalk.readers.owners import distinct_rows
 from rankwalk.readers.spelling import folded
 from rankwalk.workspace.runs import SetAside
 
@@ -14,7 +15,7 @@ def newest_only(
     """The rows that come from the newest file with their `keys`, and the files that lost some."""
     if rows.is_empty():
         return rows, []
-    lists = rows.select("file", *keys).unique()
+    lists = distinct_rows(rows, ["file", *keys])
     lists = lists.with_columns(key=lists[keys[-1]] if exact else folded(lists[keys[-1]]))
     same = [*keys[:-1], "key"]
     contested = lists.filter(lists.select(same).is_duplicated())

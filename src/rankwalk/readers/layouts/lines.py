@@ -60,6 +60,7 @@ def list_grid(page: Page, options: ReadOptions, expert: str, found: Findings) ->
         or _bulleted(listed)
         or _bare(listed, [expert, *options.columns("item")], options.exact)
     )
+    found.is_bare = list(columns) == ["item"] and (rows[0], columns["item"][0]) == lines[0]
     used = set(rows)
     others = [(row, text) for row, text in lines if row not in used]
     _refuse_misleading(others, rows, columns)

@@ -1,0 +1,45 @@
+"""A bare list's first line: a heading, or its best item?"""
+
+import pytest
+from readers.lists import orders
+
+from rankwalk.readers import read_rankings, split_settings
+
+
+@pytest.fixture
+def ada(save):
+    def ada(text, others=("ABCDE", "BACDE", "EDCBA"), **settings):
+        files = [save("\n".join(items), f"other{n}.txt") for n, items in enumerate(others)]
+        files.append(save(text.replace(" ", "\n"), "ada.txt"))
+        reading = read_rankings(files, *split_settings(**settings))
+        assert reading.table.filter(expert="ada")["rank"].min() == 1
+        return orders(reading)["ada"], " ".join(reading.notes)
+
+    return ada
+
+
+def test_the_one_stranger_on_top_is_a_heading(ada):
+    order, notes = ada("Fruit A b C D E")
+    assert order == "A>B>C>D>E" and "taken for a heading" in notes
+
+
+def test_with_little_evidence_it_stays_and_is_pointed_out(ada):
+    order, notes = ada("Fruit A B C D E", ["ABCDE"])
+    assert order.startswith("Fruit") and "taken for an item" in notes
+
+
+@pytest.mark.parametrize(
+    ("text", "settings"),
+    [
+        ("1.X 2.A 3.B 4.C 5.D 6.E", {}),
+        ("Ticker X A B C D E", {}),
+        ("X A B C Y Z", {}),
+        ("X A B C D E", {"others": ["ABCDE"] * 3 + ["Ax"]}),
+        ("X A B C D E", {"others": ["XABCDE"] * 3}),
+        ("X A B C D E", {"allowed": list("XABCDE")}),
+        ("X A B C D E", {"exact": True}),
+    ],
+)
+def test_an_item_stays(ada, text, settings):
+    order, notes = ada(text, **settings)
+    assert order.startswith("X>") and "first line" not in notes
