@@ -57,3 +57,13 @@ def test_status_shows_moves_experts_rejections_and_what_is_pending(command, work
         assert words in text
     assert "Changed since the last run (1): inbox/cy.csv" in text
     assert "no topic 'w9'" in command("status", workspace.root, "--topic", "w9")[1]
+
+
+def test_status_shows_the_features_with_or_without_a_consensus(command, workspace):
+    write(workspace, "features/train/a.csv", "x\n1\n2\n")
+    status, text = command("status", workspace.root)
+    assert status == 0 and "training files" in text
+    send(workspace, "ada.csv", "AB")
+    update(workspace)
+    text = command("status", workspace.root)[1]
+    assert "Consensus" in text and "training files" in text

@@ -1,10 +1,13 @@
 """A workspace's state on the terminal."""
 
 from rankwalk.cli.output import printable, show
+from rankwalk.errors import InputError
+from rankwalk.workspace.features import feature_state
 from rankwalk.workspace.listing import require_inbox, unseen_changes
 from rankwalk.workspace.overview import overview
 from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.runs import Run
+from rankwalk.workspace.settings import load_settings
 
 _TOPICS, _TOP, _EXPERTS, _LINES, _ALL = 2, 15, 40, 10, 10**9
 
@@ -15,8 +18,15 @@ def show_run(run: Run, topic: str | None = None, with_experts: bool = False) -> 
     for table in [picture.ranking, picture.experts][: 1 + with_experts]:
         show(table, rows=table.height)
     faults_first = sorted(run.record.rejected, key=lambda file: file.status == "superseded")
-    _some_lines([str(file) for file in faults_first], "rejected.csv")
-    _some_lines([f"note: {note}" for note in run.notes], "run.json and topics.parquet")
+    some_lines([str(file) for file in faults_first], "rejected.csv")
+    some_lines([f"note: {note}" for note in run.notes], "run.json and topics.parquet")
+
+
+def feature_lines(workspace: Workspace) -> list[str]:
+    try:
+        return feature_state(workspace, load_settings(workspace).features).lines()
+    except InputError as error:  # faulty settings must not hide the last consensus
+        return [str(error)]
 
 
 def show_pending(workspace: Workspace) -> None:
@@ -30,7 +40,7 @@ def show_pending(workspace: Workspace) -> None:
         print(printable(f"Changed since the last run ({len(changed):,}): {files}"))
 
 
-def _some_lines(lines: list[str], home: str) -> None:
+def some_lines(lines: list[str], home: str) -> None:
     for line in lines[:_LINES]:
         print(printable(line))
     if len(lines) > _LINES:

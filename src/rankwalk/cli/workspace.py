@@ -44,12 +44,15 @@ def submit(arguments: Namespace) -> None:
 
 
 def status(arguments: Namespace) -> None:
-    from rankwalk.cli.picture import show_pending, show_run
+    from rankwalk.cli.picture import feature_lines, show_pending, show_run, some_lines
     from rankwalk.workspace.paths import Workspace
-    from rankwalk.workspace.runs import published_run
+    from rankwalk.workspace.runs import latest_run, published_run
 
     workspace = Workspace.at(arguments.workspace)
     try:
-        show_run(published_run(workspace), arguments.topic, with_experts=True)
+        features = feature_lines(workspace)
+        if latest_run(workspace) or not features:
+            show_run(published_run(workspace), arguments.topic, with_experts=True)
+        some_lines(features, "results/features.csv")
     finally:
         show_pending(workspace)

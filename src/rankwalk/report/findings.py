@@ -13,6 +13,7 @@ from rankwalk.evaluation.track_record import expert_records
 from rankwalk.evaluation.what_if import FEWEST_VARIANTS
 from rankwalk.methods import Consensus
 from rankwalk.rankings import Rankings
+from rankwalk.readers.settings import DEFAULT_TOPIC
 from rankwalk.report import limits
 from rankwalk.report.accuracy import Accuracy, quick_backtest
 from rankwalk.report.case import Case
@@ -39,7 +40,8 @@ class Findings:
                 raise InputError(f"`only` must name topics that exist, not {unknown or 'none'}")
             topics = topics.filter(pl.col("topic").is_in(case.only))
         # The latest of a series, such as this week, leads even if a one-off topic sorts after it.
-        turn = pl.col("turn")
+        # Files outside the topics' subfolders are more likely strays than the latest.
+        turn = pl.when(pl.col("topic") == DEFAULT_TOPIC).then(-1).otherwise("turn")
         leads = turn == turn.filter(pl.col("previous").is_not_null()).max()
         interest = [pl.col("is_latest").fill_null(False), leads.fill_null(False), turn]
         topics = topics.sort(interest, descending=True)

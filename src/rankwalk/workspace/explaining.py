@@ -8,6 +8,7 @@ from rankwalk.errors import InputError
 from rankwalk.evaluation.explanation import Explanation, causes, neighbours, placings
 from rankwalk.evaluation.intervals import with_intervals
 from rankwalk.rankings import Rankings
+from rankwalk.readers.settings import DEFAULT_TOPIC
 from rankwalk.workspace.history import Change, last_changes
 from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.runs import Run, published_run
@@ -54,7 +55,8 @@ def _find(ranking: pl.DataFrame, item: str, topic: str | None) -> tuple[str, str
     loosely = pl.col("item").str.to_lowercase() == item.strip().lower()
     for found in (ranking.filter(item=item), ranking.filter(loosely)):
         if found.height:
-            return found["topic"][-1], found["item"][-1]
+            ordered = found.sort(pl.col("topic") != DEFAULT_TOPIC, maintain_order=True)
+            return ordered["topic"][-1], ordered["item"][-1]
     from rapidfuzz import process, utils
 
     names = ranking["item"].unique().sort().to_list()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from rankwalk.errors import InputError
+from rankwalk.readers.settings import DEFAULT_TOPIC
 from rankwalk.workspace.runs import Run
 
 
@@ -23,7 +24,7 @@ def overview(run: Run, topics: int, items: int, experts: int, topic: str | None 
         raise InputError(f"there is no topic {topic!r}; the last are {', '.join(every.tail(5))}")
     changed = changes["topic"].unique(maintain_order=True)
     latest_first = (changed if len(changed) else every).reverse()
-    shown = [topic] if topic else latest_first.head(topics).to_list()
+    shown = [topic] if topic else sorted(latest_first, key=DEFAULT_TOPIC.__eq__)[:topics]
     place = pl.col("topic").replace_strict(shown, range(len(shown)), default=None)
 
     def of_shown(table: pl.DataFrame) -> pl.DataFrame:

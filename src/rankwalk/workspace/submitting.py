@@ -3,8 +3,10 @@
 from pathlib import Path, PurePosixPath
 
 from rankwalk.errors import InputError
-from rankwalk.readers import Reading
+from rankwalk.readers import Reading, list_files
+from rankwalk.readers.findings import quoted
 from rankwalk.readers.settings import DEFAULT_TOPIC
+from rankwalk.topics import in_natural_order
 from rankwalk.workspace.ledger import Version
 from rankwalk.workspace.listing import INBOX, require_inbox
 from rankwalk.workspace.parsing import parse_rankings
@@ -28,6 +30,10 @@ def submit(
     [reading] = parse_rankings({version: content}, load_settings(workspace))
     if isinstance(reading, InputError):
         raise InputError(reading.cause, str(file), reading.place)
+    folders = {each for _, each in list_files(workspace.inbox)} if not topic else set()
+    if folders and DEFAULT_TOPIC not in folders and DEFAULT_TOPIC in reading.table["topic"]:
+        cure = f"add --topic, such as --topic {quoted(in_natural_order(folders)[-1])}"
+        raise InputError(f"the inbox has a subfolder for each topic; {cure}", str(file))
     target = workspace.inbox / within
     target.parent.mkdir(parents=True, exist_ok=True)
     with replacing(target) as draft:
