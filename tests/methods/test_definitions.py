@@ -91,3 +91,14 @@ def test_a_panel_of_many_parts_equals_the_dense_solve():
     table = table.with_columns(pl.col("rank") // 2)
     found = by_item(rankwalk.combine(table, "walk").ranking, "stationary")
     assert_allclose(found, naive.walk(table), rtol=1e-8)
+
+
+@pytest.mark.parametrize(("coverage", "length"), [("top", 300), ("tier", 100), ("even", 2)])
+def test_a_large_mc4_equals_its_dense_solve(coverage, length):
+    experts = 600 if length == 2 else 12
+    table = rankwalk.simulate_panel(
+        items=700, experts=experts, length=length, coverage=coverage
+    ).table
+    found = rankwalk.combine(table, "mc4").ranking
+    assert found.height > 500
+    assert_allclose(by_item(found, "stationary"), naive.mc4(table), rtol=1e-7)

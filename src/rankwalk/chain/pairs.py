@@ -35,14 +35,18 @@ def margins(lists: Lists, weight: Floats) -> Iterator[tuple[Ints, Floats]]:
     # A top-k list also puts what it names over what it does not; among the named this cancels.
     named = np.bincount(lists.item, lists.rows.spread(weight * lists.last), lists.n_items)
     rounding = 1e-12 * lists.panels.sum(weight)
+    is_rounded = (weight != np.floor(weight)).any()
     for run in _runs(topics.sizes[order]):
         size = topics.sizes[order[run.start]]
         items = topics.elements(order[run]).reshape(-1, size)
         margin = flat[cells.span(run)].reshape(-1, size, size)
         for rows in batches(np.full(size, items.size), PART):
             band = margin[:, rows]
-            band += named[items[:, rows], None] - named[items[:, None, :]]
-            band *= np.abs(band) > rounding[order[run], None, None]
+            if lists.last.any():
+                band += named[items[:, rows], None]
+                band -= named[items[:, None, :]]
+            if is_rounded:
+                band *= np.abs(band) > rounding[order[run], None, None]
         yield items, margin
 
 
@@ -55,6 +59,8 @@ def _named_margins(lists: Lists, weight: Floats, row: Ints, column: Ints) -> Flo
         for some in batches(np.full(run.stop - run.start, length**2), PART):
             ids = order[run][some]
             rows = lists.rows.elements(ids).reshape(-1, length)
+            if length > 100:  # in the items' order, a list's cells lie in the order of memory
+                rows = np.take_along_axis(rows, np.argsort(lists.item[rows]), 1)
             item, place = lists.item[rows], tie[rows]
             for band in batches(np.full(length, rows.size), PART):
                 won = np.clip(place[:, None, :] - place[:, band, None], -1, 1)

@@ -16,12 +16,12 @@ ROUNDS, STEPS = 6, 25
 
 def find_stationary(walk: Walk, restart: float) -> Solution:
     """Krylov steps on all topics at once; a topic that mixes slowly then gets a factorisation."""
-    found, settled = _iterate(walk, restart)
+    found, settled = _iterate_walk(walk, restart)
     for topic in np.flatnonzero(~settled).tolist():
         from rankwalk.chain.elimination import approximate_inverse
 
         alone = walk.of_topic(topic)
-        again, now_settled = _iterate(alone, restart, approximate_inverse(alone, restart))
+        again, now_settled = _iterate_walk(alone, restart, approximate_inverse(alone, restart))
         if not now_settled.all():
             raise ConvergenceError(
                 f"the walk did not settle (residual {again.residual[0]:.1e}); "
@@ -33,14 +33,30 @@ def find_stationary(walk: Walk, restart: float) -> Solution:
     return found
 
 
-def _iterate(walk: Walk, restart: float, inverse: Operator | None = None) -> tuple[Solution, Mask]:
-    """Solve for the mass that moves at each step, so that idling does not slow the solver."""
-    topics = walk.lists.items
-    per_weight, jump, moves = walk.shares(restart)
+def _iterate_walk(
+    walk: Walk, restart: float, inverse: Operator | None = None
+) -> tuple[Solution, Mask]:
+    lists = walk.lists
+    return iterate(lists.items, walk.flow, walk.shares(restart), lists.panels.sizes, inverse)
+
+
+def iterate(
+    topics: Segments,
+    flow: Operator,
+    shares: tuple[Floats, Floats, Floats],
+    terms: Ints,
+    inverse: Operator | None = None,
+) -> tuple[Solution, Mask]:
+    """Solve for the mass that moves at each step, so that idling does not slow the solver.
+
+    `flow` and `shares` are as those of a `Walk`; a flow sums up to `terms` numbers. Also tells
+    which topics settled. Without an `inverse`, one that stalls is given up on early.
+    """
+    per_weight, jump, moves = shares
     per_weight, jump = per_weight / moves, jump / moves
 
     def step(mass: Floats) -> Floats:
-        return walk.flow(mass * per_weight) + topics.spread(topics.mean(mass * jump))
+        return flow(mass * per_weight) + topics.spread(topics.mean(mass * jump))
 
     def normalised(mass: Floats) -> Floats:
         return mass / topics.spread(topics.sum(mass))
@@ -50,14 +66,15 @@ def _iterate(walk: Walk, restart: float, inverse: Operator | None = None) -> tup
         return change - step(change) + mass * topics.spread(topics.sum(change))
 
     # A sum of n terms can be off by n roundings, which no solver can remove.
-    tolerance = TOLERANCE + np.finfo(float).eps * walk.lists.panels.sum(np.ones(len(walk.weight)))
+    tolerance = TOLERANCE + np.finfo(float).eps * terms
     mass = np.ones(len(moves))
     mass = normalised(step(step(inverse(mass) if inverse else mass)))
-    passes = np.full(len(topics), 3)
+    passes, before = np.full(len(topics), 3), np.full(len(topics), np.inf)
     for rounds_left in range(ROUNDS, -1, -1):
         stepped = step(mass)
         residual = topics.max(np.abs(stepped / mass - 1))
-        going = ~(residual <= tolerance)
+        going = ~(residual <= tolerance) & ((residual < before / 30) | (inverse is not None))
+        before = np.where(going, residual, 0)
         if not (rounds_left and going.any()):
             break
         goal = np.where(going, np.maximum(tolerance / 4, residual * 1e-13), np.inf)
@@ -65,7 +82,7 @@ def _iterate(walk: Walk, restart: float, inverse: Operator | None = None) -> tup
         improved = normalised(step(np.maximum(mass + change, mass * 1e-3)))
         mass = np.where(topics.spread(going), improved, mass)
         passes += used + 2 * going
-    return Solution(normalised(mass / moves), passes, residual), ~going
+    return Solution(normalised(mass / moves), passes, residual), residual <= tolerance
 
 
 def _bicgstab(
