@@ -65,3 +65,8 @@ def test_a_topic_in_another_case(panel):
 def test_a_note_of_many_files_is_said_once(save):
     [note] = read_rankings([save("Picks\nA\nB\n", f"{name}.txt") for name in "abc"]).notes
     assert "c.txt and 2 more files: not taken for an item" in note
+
+
+def test_versions_are_seen_also_before_anybody_else_has_sent(panel):
+    with pytest.raises(InputError, match="both hold a list by 'ada'"):
+        panel("w1/bo.csv", "w2/ada.csv", "w2/ada (2).csv")

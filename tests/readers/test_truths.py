@@ -60,3 +60,10 @@ def test_a_truth_takes_the_spellings_of_the_lists():
     truth = read_truth({"Big Blue": 4, "sap ": 3, "US": 2, "Us": 1})
     aligned = align_truth(truth, table, NameRules(aliases={"big blue": "IBM"}))
     assert aligned.rows() == [("W1", "IBM", 4), ("W1", "SAP", 3), ("W1", "US", 2), ("W1", "Us", 1)]
+
+
+def test_two_versions_of_a_truth_are_refused():
+    table = read_rankings({"W01": {"ada": ["A", "B"]}}).table
+    truth = read_truth({"W01": ["A", "B"], "week 1 corrected": ["B", "A"]})
+    with pytest.raises(InputError, match="'W01', 'week 1 corrected' are both about 'W01'"):
+        align_truth(truth, table, NameRules())

@@ -75,11 +75,10 @@ def _experts(lists: pl.DataFrame, notes: list[str]) -> pl.Series:
 
 
 def _are_forms(lists: pl.DataFrame, is_stem: pl.Series, notes: list[str]) -> pl.Series:
-    """A name that many files of a topic share, or all, is no person's: `survey (7)`, `model v2`."""
-    files, alike = pl.col("file").n_unique(), pl.col("alike")
-    lists = lists.with_columns(alike=files.over("new_topic", "key"), total=files.over("new_topic"))
-    is_form = (alike == pl.col("total").clip(2)) | (alike.max().over("key") > _MOST_VERSIONS)
-    are_forms = lists.select(is_form).to_series() & is_stem
+    """A name that many files of a topic share, or all there are, is no person's: `survey (7)`."""
+    alike = lists.with_columns(alike=pl.col("file").n_unique().over("new_topic", "key"))
+    most = 1 if lists["key"].n_unique() == 1 else _MOST_VERSIONS
+    are_forms = alike.select(pl.col("alike").max().over("key") > most).to_series() & is_stem
     forms = lists.filter(are_forms).group_by("key").agg(pl.col("expert").unique().sort())
     for experts in sorted(forms["expert"].to_list())[:_HINTS]:
         cure = "if they are one expert's, keep only the last"

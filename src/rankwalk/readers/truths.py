@@ -74,7 +74,9 @@ def _outcomes(table: pl.DataFrame, file: str | None) -> pl.DataFrame:
 
 def align_truth(truth: pl.DataFrame, table: pl.DataFrame, rules: NameRules) -> pl.DataFrame:
     """Spell a truth's topics and items as the long `table` does."""
-    truth = align_topics(truth, table, rules)
+    written, truth = truth["topic"], align_topics(truth, table, rules)
+    if not written.equals(truth["topic"]):
+        _refuse_two_versions(truth.with_columns(written=written))
     aliases = matching(distinct(truth["item"]), dict(rules.aliases), rules.exact)
     truth = truth.with_columns(pl.col("item").replace(aliases)) if aliases else truth
     if not rules.exact:
@@ -82,6 +84,13 @@ def align_truth(truth: pl.DataFrame, table: pl.DataFrame, rules: NameRules) -> p
     # Two spellings with different values leave the item without a truth.
     truth = truth.unique(["topic", "item", "value"], keep="first", maintain_order=True)
     return truth.filter(~pl.struct("topic", "item").is_duplicated())
+
+
+def _refuse_two_versions(truth: pl.DataFrame) -> None:
+    twice = truth.filter(pl.col("value").n_unique().over(_KEY) > 1).sort(*_KEY, "written")
+    if len(twice):
+        both, topic = some(twice["written"].head(2)), quoted(twice["topic"][0])
+        raise InputError(f"the truths {both} are both about {topic}, and differ; keep one")
 
 
 def align_topics(truth: pl.DataFrame, table: pl.DataFrame, rules: NameRules) -> pl.DataFrame:
