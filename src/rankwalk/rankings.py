@@ -1,13 +1,16 @@
 """The integer-coded lists that every method takes, with the names that the codes stand for."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from rankwalk.chain.arrays import Floats, Ints, Mask, Segments, changes, dense_codes, order_within
+from rankwalk.chain.arrays import Floats, Ints, Mask, Segments, changes
 from rankwalk.chain.cores import on_cores
 from rankwalk.chain.lists import PART, Lists
+from rankwalk.chain.sorting import sort_within, sorted_runs
 from rankwalk.topics import in_natural_order
 
 # From the track record: a factor on a list's weight, and how sure that is, from 0 to 1.
@@ -62,41 +65,45 @@ class Rankings:
 
 def name_codes(group: Ints, names: pl.Series) -> tuple[Ints, Ints]:
     """Number the distinct (group, name) pairs in order. Also gives a row that holds each."""
-    code, row = _distinct(names.hash().to_numpy() + group.view(np.uint64))
-    order = names.gather(row).arg_sort().to_numpy()
-    return _renumber(code, row, order[np.argsort(group[row[order]], kind="stable")])
+
+    def by_name(row: Ints) -> Ints:
+        order: Ints = names.gather(row).arg_sort().to_numpy()
+        return order[np.argsort(group[row[order]], kind="stable")]
+
+    hashes = names.hash().to_numpy()
+    return _codes(hashes + group.view(np.uint64) if group.any() else hashes, by_name)
 
 
 def _topic_codes(names: pl.Series) -> tuple[Ints, pl.Series]:
-    code, row = _distinct(names.hash().to_numpy())
-    number = {name: index for index, name in enumerate(names.gather(row))}
-    order = np.array([number[name] for name in in_natural_order(number)], dtype=np.intp)
-    code, row = _renumber(code, row, order)
+    def naturally(row: Ints) -> Ints:
+        number = {name: index for index, name in enumerate(names.gather(row))}
+        return np.array([number[name] for name in in_natural_order(number)], dtype=np.intp)
+
+    if (names == names.first()).all() and len(names):
+        return np.zeros(len(names), dtype=np.intp), names.head(1)
+    code, row = _codes(names.hash().to_numpy(), naturally)
     return code, names.gather(row)
 
 
-def _distinct(hashes: Ints) -> tuple[Ints, Ints]:
+def _codes(hashes: NDArray[np.uint64], arrange: Callable[[Ints], Ints]) -> tuple[Ints, Ints]:
+    """Number the distinct hashes in the order that `arrange` gives one row of each."""
     # Sorting 64-bit hashes is three times as fast as a table of strings. Two of a million names
     # share a hash once in 40 million such inputs.
     opens = changes(hashes)
-    if 2 * np.count_nonzero(opens) > len(opens):
-        return dense_codes(hashes)
-    runs = Segments.opened_by(opens)
-    code, run = dense_codes(hashes[runs.starts])
-    return runs.spread(code), runs.starts[run]
-
-
-def _renumber(code: Ints, row: Ints, order: Ints) -> tuple[Ints, Ints]:
-    number = np.empty(len(order), dtype=np.intp)
-    number[order] = np.arange(len(order))
-    return number.take(code), row[order]
+    runs = Segments.opened_by(opens) if 2 * np.count_nonzero(opens) <= len(opens) else None
+    order, alike = sorted_runs(hashes[runs.starts] if runs else hashes)
+    row = runs.starts[order[alike.starts]] if runs else order[alike.starts]
+    arranged, number = arrange(row), np.empty(len(row), dtype=np.intp)
+    number[arranged] = np.arange(len(row))
+    code = np.empty(len(order), dtype=np.intp)
+    code[order] = alike.spread(number)
+    return runs.spread(code) if runs else code, row[arranged]
 
 
 def _best_first(owner: Ints, rank: Floats, item: Ints) -> tuple[Ints, Mask]:
     """The items by list, rank and code, and whether each has another rank than the one before."""
-    order = order_within(owner, rank)
-    opens = changes(owner[order]) | changes(rank[order])
-    item = item[order]
+    order, keys = sort_within(owner, rank)
+    opens, item = changes(keys), item.take(order)
     if not opens.all():
         tie = np.cumsum(opens) * len(item)
         item = np.sort(tie + item) - tie

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -92,48 +92,3 @@ def changes(values: NDArray[np.generic]) -> Mask:
 def ratio(top: Floats, bottom: Floats) -> Floats:
     """top / bottom, and 0 where the bottom is 0."""
     return np.divide(top, bottom, out=np.zeros(np.shape(top)), where=bottom != 0)
-
-
-def dense_codes(keys: NDArray[Any]) -> tuple[Ints, Ints]:
-    """Each key's number among the sorted distinct keys, and where to find each distinct key."""
-    order, ordered = _sorted(keys)
-    opens = changes(ordered)
-    codes = np.empty(len(keys), dtype=np.intp)
-    codes[order] = np.cumsum(opens) - 1
-    return codes, order[opens]
-
-
-def order_within(group: Ints, values: Floats) -> Ints:
-    """The order that sorts by group, then value: several times faster than `np.lexsort`."""
-    if len(values) == 0 or group.min() == group.max():
-        return np.argsort(values)
-    low, high = values.min(), values.max()
-    whole = -len(values) < low <= high < len(values) and (values == np.floor(values)).all()
-    keys = (values - low).astype(np.intp) if whole else dense_codes(values)[0]
-    keys += group * (keys.max() + 1)
-    return np.arange(len(keys)) if _is_sorted(keys) else _sorted(keys.view(np.uint64))[0]
-
-
-def _sorted(keys: NDArray[T]) -> tuple[Ints, NDArray[T]]:
-    """The order that sorts keys, and the keys in it.
-
-    Sorting is several times faster than argsort, so unsigned keys carry their index in the low
-    bits. If that crowds out bits which mattered, a merge sort mends the few misplaced keys.
-    """
-    if keys.dtype != np.uint64 or len(keys) < 1000:
-        return (order := np.argsort(keys)), keys[order]
-    bits, whole = len(keys).bit_length(), keys.view(np.uint64)
-    packed: NDArray[Any] = whole >> max(int(whole.max()).bit_length() + bits - 64, 0)
-    packed <<= bits
-    packed |= np.arange(len(keys), dtype=np.uint64)
-    packed.sort()
-    packed &= (1 << bits) - 1
-    order = packed.view(np.intp)
-    if _is_sorted(ordered := keys[order]):
-        return order, ordered
-    mended = np.argsort(ordered, kind="stable")
-    return order[mended], ordered[mended]
-
-
-def _is_sorted(keys: NDArray[Any]) -> bool:
-    return bool((keys[1:] >= keys[:-1]).all())

@@ -3,7 +3,8 @@
 import numpy as np
 import polars as pl
 
-from rankwalk.chain.arrays import Floats, Ints, Segments, changes, order_within, ratio
+from rankwalk.chain.arrays import Floats, Ints, Segments, changes, ratio
+from rankwalk.chain.sorting import sort_within
 
 METRICS = ("spearman", "kendall", "ndcg", "top_overlap")
 
@@ -55,7 +56,7 @@ def _kendall(known: pl.DataFrame) -> pl.Series:
         return topics.sum(ties.spread(ties.sizes - 1)) / 2
 
     pairs = topics.sizes * (topics.sizes - 1) / 2
-    by_truth = order_within(topics.owner, true * 1.0)
+    by_truth = sort_within(topics.owner, true * 1.0)[0]
     said_ties, true_ties = tied_pairs(said), tied_pairs(true[by_truth])
     untied = pairs - said_ties - true_ties + tied_pairs(said, true)
     scale = np.sqrt((pairs - said_ties) * (pairs - true_ties))

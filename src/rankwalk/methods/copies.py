@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from rankwalk.chain.arrays import Floats, dense_codes
+from rankwalk.chain.arrays import Floats
 from rankwalk.chain.lists import Lists
+from rankwalk.chain.sorting import dense_codes
 
 _NEAR_SHARE, _NEAR_LINKS = 0.6, 8
 _MAX_LISTS = 500  # of a topic: beyond it, no small circle of lists can take over
@@ -20,7 +21,7 @@ class Copies:
         for odd in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # the mixer of SplitMix64
             mixed *= np.uint64(odd)
             mixed ^= mixed >> np.uint64(29)
-        self.label = dense_codes(np.add.reduceat(mixed, lists.rows.starts))[0]
+        self.label = dense_codes(np.add.reduceat(mixed, lists.rows.starts))
         self.share = 1 / self.total(np.ones(len(self.label)))  # sums to 1 over a list's copies
 
     def total(self, values: Floats) -> Floats:
@@ -42,7 +43,7 @@ def near_copies(lists: Lists, copies: Copies, count: Floats) -> Floats:
     is_link = owner.spread(is_tried) & is_alone & np.roll(is_alone, -1)
     is_link[owner.starts - 1] = False
     row = np.flatnonzero(is_link)
-    link = dense_codes((lists.item[row] * lists.n_items + lists.item[row + 1]).view(np.uint64))[0]
+    link = dense_codes((lists.item[row] * lists.n_items + lists.item[row + 1]).view(np.uint64))
     starts = np.append(0, np.cumsum(owner.sum(is_link), dtype=np.intp))
     holds = csr_array((np.ones(len(row)), link, starts), (len(sizes), len(row) + 1))
     shared = (holds @ holds.T).tocoo()

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rankwalk.chain.arrays import Floats, Segments, order_within
+from rankwalk.chain.arrays import Floats, Segments
 from rankwalk.chain.entries import Entries
 from rankwalk.chain.lists import Lists
+from rankwalk.chain.sorting import sort_within
 from rankwalk.methods.scores import Scores
 from rankwalk.options import Options
 
@@ -26,7 +27,7 @@ class Places:
         named = slot < lists.n_items
         place = np.concatenate([_places(part) for part in lists.parts])[named]
         share = np.concatenate([part.of_list(weight) for part in lists.parts])[named]
-        order = order_within(slot[named], place)
+        order = sort_within(slot[named], place)[0]
         items = Segments(np.bincount(slot[named]))
         reached = items.running_sum(share[order])
         return cls(items, place[order], reached, items.spread(lists.support(weight)))

@@ -3,10 +3,11 @@
 import numpy as np
 import polars as pl
 
-from rankwalk.chain.arrays import Floats, Ints, Segments, batches, changes, order_within
+from rankwalk.chain.arrays import Floats, Ints, Segments, batches, changes
 from rankwalk.chain.cores import on_cores
 from rankwalk.chain.groups import compared_groups
 from rankwalk.chain.lists import PART, Lists
+from rankwalk.chain.sorting import sort_within
 from rankwalk.methods.consensus import Consensus
 from rankwalk.methods.correlation import correlate
 from rankwalk.methods.luce import luce
@@ -72,7 +73,7 @@ def _columns(scores: Scores) -> list[tuple[str, Floats]]:
 
 def _sort(topics: Segments, scores: Scores) -> tuple[Ints, Segments]:
     """The items best first, and their ties. Tied items stand in the order of their names."""
-    order = order_within(topics.owner, -scores.score)
+    order = sort_within(topics.owner, -scores.score)[0]
     score = scores.score[order]
     least_gap = scores.accuracy * np.maximum(topics.max(np.abs(score)), 1)
     opens = changes(topics.owner) | (-np.diff(score, prepend=0) > topics.spread(least_gap))
