@@ -12,6 +12,7 @@ import polars as pl
 
 import rankwalk
 from benchmarks import peers
+from benchmarks.isolation import WARM_UP_ROWS, cost
 from benchmarks.shapes import SHAPES
 from benchmarks.timing import best_time, command_time, report
 from rankwalk.writers import write_table
@@ -29,21 +30,28 @@ def start_up(folder: Path) -> None:
         report(f"rankwalk combine, {name}", seconds, "importing polars and SciPy", floor)
 
 
+def pyflagr(method: str, path: Path, table: pl.DataFrame) -> None:
+    if table.height > WARM_UP_ROWS:
+        peers.pyflagr_from_csv(method, path)
+
+
+def ranx(method: str, path: Path, table: pl.DataFrame) -> None:
+    peers.ranx_fuse(method, pl.read_csv(path) if table.height > WARM_UP_ROWS else table)
+
+
 def from_csv(folder: Path, table: pl.DataFrame) -> None:
     table.write_csv(ours := folder / "ours.csv")
+    table.write_parquet(lists := folder / "lists.parquet")
     peers.write_for_pyflagr(peers.numbered(table)[0], theirs := folder / "theirs.csv")
     rivals = {
-        ("borda", "pyflagr"): partial(peers.pyflagr_from_csv, "borda", theirs),
-        ("borda", "ranx"): lambda: peers.ranx_fuse("bordafuse", pl.read_csv(ours)),
-        ("rrf", "ranx"): lambda: peers.ranx_fuse("rrf", pl.read_csv(ours)),
-        ("mc4", "pyflagr"): partial(peers.pyflagr_from_csv, "mc4", theirs),
+        ("borda", "pyflagr"): partial(pyflagr, "borda", theirs),
+        ("borda", "ranx"): partial(ranx, "bordafuse", ours),
+        ("rrf", "ranx"): partial(ranx, "rrf", ours),
+        ("mc4", "pyflagr"): partial(pyflagr, "mc4", theirs),
     }
     for (method, peer), rival in rivals.items():
-        with peers.quiet():
-            seconds = min(best_time(rival, 1), best_time(rival, 3))  # ranx compiles at first
-        report(
-            f"{method} from CSV", best_time(partial(rankwalk.combine, ours, method)), peer, seconds
-        )
+        seconds, found = best_time(partial(rankwalk.combine, ours, method)), cost(rival, lists, 30)
+        report(f"{method} from CSV", seconds, f"{peer} {found.fault}", found.seconds)
 
 
 def writers(folder: Path) -> None:

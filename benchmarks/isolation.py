@@ -12,6 +12,8 @@ import polars as pl
 
 from benchmarks.timing import best_time
 
+WARM_UP_ROWS = 75
+
 
 @dataclass(frozen=True)
 class Cost:
@@ -44,7 +46,7 @@ def _measure(job: Callable[[pl.DataFrame], object], path: Path, parent: Connecti
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     from benchmarks.shapes import panel
 
-    job(panel(15, 5, 15))
+    job(panel(15, WARM_UP_ROWS // 15, 15))
     table = pl.read_parquet(path)
     parent.send("ready")
     Path("/proc/self/clear_refs").write_text("5")

@@ -16,8 +16,6 @@ from benchmarks.isolation import cost
 from benchmarks.shapes import SHAPES
 from rankwalk.options import METHOD_NAMES
 
-PEER_SECONDS = 10
-
 
 def ours(method: str, table: pl.DataFrame) -> None:
     rankwalk.combine(table, method)
@@ -37,7 +35,8 @@ def race(method: str, small: Path, large: Path) -> str:
             f"{ten.seconds:8.4f} s {ten.megabytes:5.0f} MB  {ten.seconds / one.seconds:5.1f}x time"
         )
         line += f" {ten.megabytes / max(one.megabytes, 10):4.1f}x MB"
-    rivals = {name: cost(partial(theirs, name), small, PEER_SECONDS) for name in peers.OF[method]}
+    patience = min(max(2, 4 * one.seconds), 60)  # a ratio with > is as far as the peer got
+    rivals = {name: cost(partial(theirs, name), small, patience) for name in peers.OF[method]}
     name = min(rivals, key=lambda name: rivals[name].seconds)
     if rivals[name].fault == "failed":
         return f"{line}   every peer fails"

@@ -1,0 +1,11 @@
+"""`python -m benchmarks [PART]...` runs the parts, or all of them, each in its own process."""
+
+import subprocess
+import sys
+
+PARTS = ("chains", "methods", "commands", "reading", "tables", "report", "serving", "accuracy")
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or PARTS:
+        print(f"\n## {part}", flush=True)
+        subprocess.run([sys.executable, "-m", f"benchmarks.{part}"], check=True)
