@@ -15,7 +15,7 @@ from rankwalk.errors import InputError
 from rankwalk.methods import Consensus, solve
 from rankwalk.options import MethodName, Options, Weights
 from rankwalk.rankings import Rankings
-from rankwalk.readers import align_truth, read_rankings, read_truth, split_settings
+from rankwalk.readers import align_truth, read_rankings, read_truth, split_settings, truth_notes
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -41,9 +41,11 @@ class Request:
         reading = read_rankings(source, how, rules)
         if not reading.table["confidence"].max():
             raise InputError("every list has a confidence of 0, so there is nothing to merge")
+        notes = list(reading.notes)
         if truth is not None:
             truth = align_truth(read_truth(truth), reading.table, rules)
-        return cls(reading.table, truth, options, reading.notes)
+            notes += truth_notes(truth, reading.table)
+        return cls(reading.table, truth, options, notes)
 
     def with_record(self) -> "Request":
         """With each list's trust in the table, where there are outcomes to learn it from."""

@@ -79,7 +79,7 @@ def _topic_codes(names: pl.Series) -> tuple[Ints, pl.Series]:
         number = {name: index for index, name in enumerate(names.gather(row))}
         return np.array([number[name] for name in in_natural_order(number)], dtype=np.intp)
 
-    if (names == names.first()).all() and len(names):
+    if len(names) and (names == names.first()).all():
         return np.zeros(len(names), dtype=np.intp), names.head(1)
     code, row = _codes(names.hash().to_numpy(), naturally)
     return code, names.gather(row)

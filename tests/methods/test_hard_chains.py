@@ -66,3 +66,10 @@ def test_a_pair_method_refuses_what_would_not_fit(method):
 def test_the_matrix_is_refused_where_it_would_not_fit():
     with pytest.raises(rankwalk.TooLargeError, match="without forming it"):
         rankwalk.transition_matrix({"ada": range(20_000)})
+
+
+def test_ten_million_equal_top_k_lists_settle():
+    names = [f"{number:02}" for number in range(60)]
+    table = typed(">".join(names[:50]) + "; " + ">".join(names[::-1]), last=[0])
+    table = table.with_columns(count=pl.when(expert="e0").then(10**7).otherwise(1))
+    assert order(table).startswith(">".join(names[:50]))

@@ -96,3 +96,10 @@ def test_unrelated_top_k_lists_do_not_look_contrary():
     table = rankwalk.simulate_panel(items=3000, experts=4, length=300, coverage="top", noise=2.5)
     found = weights(table.table.drop("confidence"))
     assert min(found.values()) > 0.1
+
+
+def test_one_experts_find_does_not_beat_a_panels_favourite():
+    table = rankwalk.simulate_panel(items=20, experts=30, length=20, noise=0.7).table
+    find = table.head(1).with_columns(item=pl.lit("find"), rank=0.0)
+    ranking = rankwalk.combine(pl.concat([table, find])).ranking
+    assert 1 < ranking.filter(item="find")["rank"].item() < 10

@@ -18,14 +18,9 @@ def ada(save):
     return ada
 
 
-def test_the_one_stranger_on_top_is_a_heading(ada):
+def test_the_one_stranger_on_top_stays_and_is_pointed_out(ada):
     order, notes = ada("Fruit A b C D E")
-    assert order == "A>B>C>D>E" and "taken for a heading" in notes
-
-
-def test_with_little_evidence_it_stays_and_is_pointed_out(ada):
-    order, notes = ada("Fruit A B C D E", ["ABCDE"])
-    assert order.startswith("Fruit") and "taken for an item" in notes
+    assert order == "Fruit>A>B>C>D>E" and "if it is a heading" in notes
 
 
 @pytest.mark.parametrize(
@@ -40,6 +35,6 @@ def test_with_little_evidence_it_stays_and_is_pointed_out(ada):
         ("X A B C D E", {"exact": True}),
     ],
 )
-def test_an_item_stays(ada, text, settings):
+def test_a_plain_item_gets_no_note(ada, text, settings):
     order, notes = ada(text, **settings)
     assert order.startswith("X>") and "first line" not in notes

@@ -48,11 +48,12 @@ class Segments:
 
     def limbs(self, values: Floats) -> Iterator[Floats]:
         """Split values into terms with exact sums in each segment (Rump, Ogita and Oishi 2008)."""
-        for _ in range(2):
+        for _ in range(6):
             scale = self.spread(np.ldexp(2.0, np.frexp(self.sum(np.abs(values)))[1]))
             limb = (values + scale) - scale
             yield limb
-            values = values - limb
+            if not (values := values - limb).any():
+                return
         yield values
 
     def running_sum(self, values: Floats) -> Floats:

@@ -82,7 +82,7 @@ class Lists:
         if not len(self.with_rest):
             return values
         topic = self.panels.owner[self.with_rest]
-        # The total less the named items, which may hold all but 1e-30 of it: hence exact limbs.
+        # The total less the named items, which may hold all but 1e-50 of it: hence exact limbs.
         rests = sum(
             self.items.sum(limb)[topic] - (self._listed @ limb) for limb in self.items.limbs(values)
         )

@@ -15,6 +15,7 @@ from rankwalk.methods.scores import Scores
 from rankwalk.options import Options
 
 BOTH_ENDS = (BEST, WORST)
+_THINNEST = 20  # coverage below one in so many of the usual firms the pull no further
 
 
 def luce(lists: Lists, weight: Floats, options: Options, start: Floats | None = None) -> Scores:
@@ -28,13 +29,16 @@ def plackett_luce(lists: Lists, weight: Floats, options: Options) -> Scores:
 
 
 def model_of(lists: Lists, weight: Floats, pull: float, ends: Sequence[End] = BOTH_ENDS) -> Model:
-    """The pull is divided by the lists' mean length.
+    """The pull is divided by the lists' mean length, and is firmer on thinly covered items.
 
     Short lists overstate the gaps between items, and long ones link far levels of quality, which
-    a firm pull would fold together.
+    a firm pull would fold together. One expert's word should not beat a whole panel's favourite.
     """
     length = lists.panels.mean((lists.rows.sizes + lists.left_out) * 1.0, weight)
-    return Model(lists, weight, ends, lists.items.spread(pull / length))
+    support = lists.support(weight)
+    usual = lists.items.spread(lists.items.mean(support))
+    firmness = np.maximum(usual / np.maximum(support, usual / _THINNEST) - 1, 1)
+    return Model(lists, weight, ends, lists.items.spread(pull / length) * firmness)
 
 
 def _fit(

@@ -15,6 +15,7 @@ from rankwalk.rankings import Rankings
 
 ROUNDS = 3
 FLOOR = 0.02  # of the average weight: a faded list still orders the items that only it knows
+_FAINTEST = 1e-30  # a relative confidence whose powers stay within floating point
 _ECHOED_MERIT = 4.7  # that of a correlation of 0.9
 
 
@@ -23,7 +24,7 @@ def weigh(rankings: Rankings, options: Options) -> tuple[Floats, Floats | None]:
     lists = rankings.lists
     confidence = rankings.experts["confidence"].to_numpy()
     count: Floats = rankings.experts["count"].to_numpy().astype(float)
-    confidence = _relative(lists.panels, confidence, count)
+    confidence = np.maximum(_relative(lists.panels, confidence, count), _FAINTEST)
     if not options.learns:
         return count * confidence, None
     trust = np.maximum(rankings.experts["trust"].fill_null(1.0).to_numpy(), FLOOR)

@@ -9,7 +9,7 @@ import polars as pl
 
 from rankwalk.errors import InputError
 from rankwalk.readers.findings import Findings, Reading, by_note, quoted
-from rankwalk.readers.first_lines import without_headings
+from rankwalk.readers.first_lines import likely_headings
 from rankwalk.readers.folders import as_paths, as_unicode, expand
 from rankwalk.readers.formats.files import open_file, open_path
 from rankwalk.readers.formats.frames import frame_grid, is_frame
@@ -113,7 +113,7 @@ def join_files(readings: Mapping[str, Reading], rules: NameRules) -> Reading:
     rows = rows if rules.exact else one_name_each(rows, notes)
     _refuse_two_lists(rows, rules.exact)
     bare = [file for file, reading in readings.items() if reading.is_bare]
-    rows = without_headings(rows, bare, rules, notes)
+    notes += likely_headings(rows, bare, rules)
     return Reading(rows.drop("file"), notes + own_notes)
 
 

@@ -13,7 +13,7 @@ import polars as pl
 from rankwalk.errors import InputError
 from rankwalk.readers import align_truth, truth_notes, unify_names
 from rankwalk.readers.findings import by_note, some
-from rankwalk.readers.first_lines import without_headings
+from rankwalk.readers.first_lines import likely_headings
 from rankwalk.readers.owners import one_name_each
 from rankwalk.readers.settings import DEFAULT_TOPIC
 from rankwalk.readers.truths import align_topics
@@ -70,7 +70,7 @@ def ingest(draft: Draft) -> str:
     record = _record(draft, inputs, inputs.set_aside + superseded + outdated)
     if not draft.base or draft.base.record.fingerprint != record.fingerprint:
         bare = [file for file, is_bare in rankings.bare.items() if is_bare]
-        lists = without_headings(lists, bare, rules, notes)
+        notes += likely_headings(lists, bare, rules)
         notes += _strays(inputs.versions, lists) + by_note(dict(sorted(rankings.notes.items())))
         lists, record.notes = unify_names(lists, rules, notes)
         lists.write_ipc(draft.lists_file)
