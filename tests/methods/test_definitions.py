@@ -41,7 +41,7 @@ def test_picks_balance_the_pull(method, signs, table):
     strength, lists = by_item(result.ranking), list(naive.lists_of(table))
     length = np.average([np.isfinite(p).sum() for _, p in lists], weights=[w for w, _ in lists])
     support = sum(weight * np.isfinite(place) for weight, place in lists)
-    firmness = np.clip(support.mean() / support - 1, 1, 19)
+    firmness = np.clip(support.mean() / np.maximum(support, 1) / 4, 1, 10)
     pulled = firmness * Options.pull / length * 3 * np.sinh(strength / 3)
     assert_allclose(naive.surplus_of_picks(table, strength, signs), pulled, atol=1e-6)
     worth = np.exp(strength)

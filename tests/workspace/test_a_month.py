@@ -31,13 +31,13 @@ def test_exact_names_keep_experts_and_items_apart(workspace):
     assert set(order(run)) == set("AaB")
 
 
-def test_a_heading_is_left_out_as_by_combine_also_from_the_cache(workspace):
+def test_a_heading_is_pointed_out_as_by_combine_also_from_the_cache(workspace):
     write(workspace, "inbox/ada.txt", "Fruit\nA\nB\nC\nD\nE\n")
     update(workspace)
     for name in ("bo", "cy", "di"):
         send(workspace, f"{name}.csv", "ABCDE")
     run = update(workspace)
-    assert order(run) == "ABCDE"
+    assert "if it is a heading" in " ".join(run.notes)
     assert_same(run.consensus, rankwalk.combine(workspace.inbox))
 
 

@@ -10,13 +10,13 @@ import numpy as np
 import polars as pl
 
 from rankwalk.chain.arrays import Floats, Ints, Segments, batches, changes
-from rankwalk.chain.balance import Balance, find_balance
+from rankwalk.chain.balance import Balance, Model, find_balance
 from rankwalk.chain.cores import on_cores
 from rankwalk.chain.groups import compared_groups
 from rankwalk.chain.lists import PART, Lists
 from rankwalk.evaluation.uncertainty import own_variance, shared_errors
 from rankwalk.methods import Consensus
-from rankwalk.methods.luce import model_of
+from rankwalk.methods.luce import BOTH_ENDS, even_pull
 from rankwalk.options import Options
 from rankwalk.rankings import Rankings
 
@@ -51,7 +51,7 @@ def with_intervals(rankings: Rankings, consensus: Consensus, top: int) -> Consen
 
 def _intervals(lists: Lists, weight: Floats, count: Floats, top: int) -> Floats:
     topics = lists.items
-    model = model_of(lists, weight, Options.pull)
+    model = Model(lists, weight, BOTH_ENDS, even_pull(lists, weight, Options.pull))
     balance: Balance = find_balance(model, np.zeros(lists.n_items))[0]
     variance, noise = own_variance(balance, count)
     strength = balance.strength - topics.spread(topics.mean(balance.strength))

@@ -15,7 +15,7 @@ from rankwalk.methods.scores import Scores
 from rankwalk.options import Options
 
 BOTH_ENDS = (BEST, WORST)
-_THINNEST = 20  # coverage below one in so many of the usual firms the pull no further
+_THIN, _FIRMEST = 4, 10
 
 
 def luce(lists: Lists, weight: Floats, options: Options, start: Floats | None = None) -> Scores:
@@ -29,16 +29,21 @@ def plackett_luce(lists: Lists, weight: Floats, options: Options) -> Scores:
 
 
 def model_of(lists: Lists, weight: Floats, pull: float, ends: Sequence[End] = BOTH_ENDS) -> Model:
-    """The pull is divided by the lists' mean length, and is firmer on thinly covered items.
+    """The pull is firmer on thinly covered items: one word should not beat a panel's favourite."""
+    support = lists.support(weight)
+    thinness = lists.items.spread(lists.items.mean(support)) / np.maximum(support, 1)
+    firmness = np.clip(thinness / _THIN, 1, _FIRMEST)
+    return Model(lists, weight, ends, firmness * even_pull(lists, weight, pull))
+
+
+def even_pull(lists: Lists, weight: Floats, pull: float) -> Floats:
+    """The pull over the lists' mean length.
 
     Short lists overstate the gaps between items, and long ones link far levels of quality, which
-    a firm pull would fold together. One expert's word should not beat a whole panel's favourite.
+    a firm pull would fold together.
     """
-    length = lists.panels.mean((lists.rows.sizes + lists.left_out) * 1.0, weight)
-    support = lists.support(weight)
-    usual = lists.items.spread(lists.items.mean(support))
-    firmness = np.maximum(usual / np.maximum(support, usual / _THINNEST) - 1, 1)
-    return Model(lists, weight, ends, lists.items.spread(pull / length) * firmness)
+    length = lists.panels.mean((lists.rows.sizes + lists.left_out).astype(float), weight)
+    return lists.items.spread(pull / length)
 
 
 def _fit(
