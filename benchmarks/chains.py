@@ -40,7 +40,7 @@ def main() -> None:
         panel(10**5, 10**3, 1000).select("expert", "item", "rank").write_parquet(tenth)
         sorting = cost(sort, path).seconds
         for method in ("luce", "walk", "mean"):
-            whole, part = (cost(partial(ours, method), each, 120) for each in (path, tenth))
+            whole, part = (cost(partial(ours, method), each, 200) for each in (path, tenth))
             report(
                 f"{method}, 10M rows, 1M items", whole.seconds, "sorting them in polars", sorting
             )

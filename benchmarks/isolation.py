@@ -33,7 +33,7 @@ def cost(job: Callable[[pl.DataFrame], object], table: Path, limit: float = 60) 
     try:
         ours.recv()
         found = ours.recv() if ours.poll(limit) else Cost(limit, fault="gave up")
-        return found if found.fault or found.seconds > 1 else ours.recv()
+        return found if found.fault or 4 * found.seconds > limit else ours.recv()
     except EOFError:
         return Cost(float("inf"), fault="failed")
     finally:

@@ -57,3 +57,12 @@ def test_a_count_in_place_of_copies(table):
     copies = table.with_columns(copy=pl.int_ranges("count")).explode("copy")
     copies = copies.with_columns(expert=pl.format("{}-{}", "expert", "copy"), count=1).drop("copy")
     assert_allclose(by_item(ranking(copies, "luce")), by_item(ranking(table, "luce")), atol=1e-6)
+
+
+@pytest.mark.parametrize("method", ["luce", "walk"])
+def test_working_on_several_cores(method, monkeypatch):
+    table = rankwalk.simulate_panel(coverage="top").table
+    monkeypatch.setattr("rankwalk.chain.lists.PART", 100)
+    on_one = ranking(table, method)
+    monkeypatch.setattr("rankwalk.chain.lists._WAVE", 5)
+    assert_frame_equal(ranking(table, method), on_one, check_exact=True)

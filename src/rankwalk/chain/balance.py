@@ -5,15 +5,13 @@ stationary distribution until that stops moving. Its fixed point is the top of a
 likelihood, which Newton steps with conjugate gradients reach in far fewer passes.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
 from rankwalk.chain.arrays import Floats, Ints, Mask, ratio
 from rankwalk.chain.choices import Choices, End, Expectation
-from rankwalk.chain.cores import on_cores
 from rankwalk.chain.lists import Lists
 from rankwalk.errors import ConvergenceError
 
@@ -24,8 +22,6 @@ MAX_STEPS = 200
 # exp(strength) in range even for a million unanimous voters.
 REACH = 3.0
 _LONGEST_STEP = 6.0
-A = TypeVar("A")
-B = TypeVar("B")
 
 
 class Model:
@@ -33,10 +29,7 @@ class Model:
 
     def __init__(self, lists: Lists, weight: Floats, ends: Sequence[End], pull: Floats) -> None:
         self.lists, self.weight, self.pull = lists, weight, pull
-        self.choices = self.each(lambda end: Choices(lists, weight, end), ends)
-
-    def each(self, work: Callable[[A], B], ends: Iterable[A]) -> list[B]:
-        return on_cores(work, ends, worthwhile=len(self.lists.parts) > 3)
+        self.choices = [Choices(lists, weight, end) for end in ends]
 
 
 class Balance:
@@ -44,7 +37,7 @@ class Balance:
 
     def __init__(self, model: Model, strength: Floats) -> None:
         self.model, self.strength = model, strength
-        self.ends = model.each(lambda choices: Expectation(choices, strength), model.choices)
+        self.ends = [Expectation(choices, strength) for choices in model.choices]
         self.spring = model.pull * np.cosh(strength / REACH)
         pulled = model.pull * REACH * np.sinh(strength / REACH)
         self.surplus: Floats = sum((end.surplus for end in self.ends), -pulled)
@@ -55,10 +48,10 @@ class Balance:
 
     @cached_property
     def stiffness(self) -> Floats:
-        return sum(self.model.each(lambda end: end.stiffness, self.ends), self.spring)
+        return sum((end.stiffness for end in self.ends), self.spring)
 
     def response(self, step: Floats) -> Floats:
-        return sum(self.model.each(lambda end: end.response(step), self.ends), self.spring * step)
+        return sum((end.response(step) for end in self.ends), self.spring * step)
 
     def by_entry(self) -> Iterator[tuple[Floats, Floats]]:
         """Part by part, each entry's share of the surplus and of the stiffness."""

@@ -48,38 +48,44 @@ class Expectation:
         self._lists, self._end, self._picks = choices.lists, choices.end, choices.picks
         self.odds = np.exp(self._end.sign * strength)
         self._slot_odds = self._lists.widen(self.odds)
-        self._bends: list[Floats] = []
-        self.expected = self.odds * self._lists.collect(self._shares())
+        self._bends = [np.empty(len(picks)) for picks in self._picks]
+        self.expected = self.odds * self._sum(self._share, self._picks, self._bends)
         self.surplus = self._end.sign * (choices.picked - self.expected)
-
-    def _shares(self) -> Iterator[Floats]:
-        for part, picks in zip(self._lists.parts, self._picks, strict=True):
-            offer = self._end.remaining(part, self._slot_odds.take(part.slot))
-            share = picks / offer
-            self._bends.append(np.divide(share, offer, out=offer))
-            yield self._end.passed(part, share)
 
     def response(self, step: Floats) -> Floats:
         """How far the surplus falls for a small step in the strengths: the Hessian's product."""
         end, moved = self._end, self._lists.widen(self.odds * step)
-        shared = self._lists.collect(
-            end.passed(part, bend * end.remaining(part, moved.take(part.slot)))
-            for part, bend in zip(self._lists.parts, self._bends, strict=True)
-        )
-        return self.expected * step - self.odds * shared
+
+        def shared(part: Entries, bend: Floats) -> Floats:
+            return end.passed(part, bend * end.remaining(part, moved.take(part.slot)))
+
+        return self.expected * step - self.odds * self._sum(shared, self._bends)
 
     @cached_property
     def stiffness(self) -> Floats:
         """Each item's response to its own step: the Hessian's diagonal."""
-        own = self._lists.collect(map(self._end.passed, self._lists.parts, self._bends))
+        own = self._sum(self._end.passed, self._bends)
         stiffness: Floats = np.maximum(self.expected - self.odds**2 * own, 0)
         return stiffness
 
     def by_entry(self) -> Iterator[tuple[Floats, Floats]]:
         """Part by part, each entry's share of the surplus and of the stiffness."""
         end = self._end
-        for part, picks, bend in zip(self._lists.parts, self._picks, self._bends, strict=True):
+
+        def shares(part: Entries, picks: Floats, bend: Floats) -> tuple[Floats, Floats]:
             odds = self._slot_odds.take(part.slot)
             expected = odds * end.passed(part, np.sqrt(bend * picks))
             own = odds**2 * end.passed(part, bend)
-            yield end.sign * (picks - expected), expected - own / part.size
+            return end.sign * (picks - expected), expected - own / part.size
+
+        return self._lists.each(shares, self._picks, self._bends)
+
+    def _share(self, part: Entries, picks: Floats, bend: Floats) -> Floats:
+        """Each entry's expected picks per unit of its odds. Fills in the part's `bend`."""
+        offer = self._end.remaining(part, self._slot_odds.take(part.slot))
+        share = picks / offer
+        np.divide(share, offer, out=bend)
+        return self._end.passed(part, share)
+
+    def _sum(self, term: Callable[..., Floats], *extras: list[Floats]) -> Floats:
+        return self._lists.collect(self._lists.each(term, *extras))

@@ -20,7 +20,7 @@ class Entries:
         self.lists = Segments(lengths)
         self.slot = slot  # an item, or all that a top-k list leaves out
         self.opens = opens  # False where tied with the entry before
-        self._slot_size = size
+        self._final_size = size[slot[self.lists.starts + lengths - 1]]  # only a rest is not 1
         alike = Segments.opened_by(changes(lengths))
         starts, lengths = self.lists.starts[alike.starts], lengths[alike.starts]
         stops = starts + alike.sizes * lengths
@@ -30,7 +30,9 @@ class Entries:
     @property
     def size(self) -> Floats:
         """How many items each entry stands for."""
-        return self._slot_size.take(self.slot)
+        size = np.ones(len(self.slot))
+        size[self.lists.starts + self.lists.sizes - 1] = self._final_size
+        return size
 
     def of_list(self, values: Floats) -> Floats:
         """Each entry's list's value."""

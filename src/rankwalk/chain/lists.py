@@ -1,17 +1,21 @@
 """Integer-coded lists of many topics, and the gather and scatter between items and entries."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from rankwalk.chain.arrays import Floats, Ints, Mask, Segments, batches
+from rankwalk.chain.cores import on_cores
 from rankwalk.chain.entries import Entries
 
 # Entries worked on at a time, so that temporary arrays stay in the processor's cache.
 PART = 1 << 16
+_WAVE = 32
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,16 @@ class Lists:
             parts.append(Entries(ids, lengths[ids], slot, opens, size))
         return parts
 
+    def each(self, work: Callable[..., T], *extras: Sequence[object]) -> Iterator[T]:
+        """`work` on each part and its share of the extras, on all cores if there are many.
+
+        Parts go in waves, so that gathering and scattering do not compete for the cache.
+        """
+        jobs = list(zip(self.parts, *extras, strict=True))
+        for start in range(0, len(jobs), _WAVE):
+            wave = jobs[start : start + _WAVE]
+            yield from on_cores(lambda job: work(*job), wave, len(jobs) > _WAVE)
+
     def widen(self, values: Floats) -> Floats:
         """Items' values as slots' values: a rest takes the sum over its items."""
         if not len(self.with_rest):
@@ -104,7 +118,7 @@ class Lists:
 
     def weighted_sum(self, weight: Floats, term: Callable[[Entries], Floats | Mask]) -> Floats:
         """For each item, the sum over its lists of the list's weight times its entry's term."""
-        return self.collect(part.of_list(weight) * term(part) for part in self.parts)
+        return self.collect(self.each(lambda part: part.of_list(weight) * term(part)))
 
     def support(self, weight: Floats) -> Floats:
         """For each item, the weight of the lists that place it, by name or in their rest."""

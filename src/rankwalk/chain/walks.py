@@ -68,7 +68,8 @@ class Walk:
     def flow(self, sent: Floats) -> Floats:
         """What each item receives when each sends `sent` along every unit of step weight."""
         sent = self.lists.widen(sent)
-        return self.lists.collect(
-            self.reach(part, rate * sent.take(part.slot), backward=True)
-            for part, rate in zip(self.lists.parts, self.rates, strict=True)
-        )
+
+        def received(part: Entries, rate: Floats) -> Floats:
+            return self.reach(part, rate * sent.take(part.slot), backward=True)
+
+        return self.lists.collect(self.lists.each(received, self.rates))

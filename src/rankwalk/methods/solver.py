@@ -35,6 +35,7 @@ def solve(rankings: Rankings, options: Options) -> Consensus:
 
 def _solve(rankings: Rankings, options: Options) -> Consensus:
     lists = rankings.lists
+    groups = compared_groups(lists)  # first, while little else is in memory
     weight, strength = weigh(rankings, options)
     if options.method == "luce":
         scores = luce(lists, weight, options, start=strength)
@@ -42,7 +43,7 @@ def _solve(rankings: Rankings, options: Options) -> Consensus:
         scores = METHODS[options.method](lists, weight, options)
     order, ties = _sort(lists.items, scores)
     rank = ties.spread(ties.starts) - lists.items.spread(lists.items.starts) + 1
-    group = _numbered(lists.items, compared_groups(lists)[order])
+    group = _numbered(lists.items, groups[order])
     count = rankings.experts["count"].to_numpy()
     shared = {name: ties.spread(ties.mean(column[order])) for name, column in _columns(scores)}
     ranking = {
