@@ -88,6 +88,7 @@ def time_run_command(folder: Path) -> None:
 
     home = {"PREFECT_HOME": str(folder / "prefect"), "DO_NOT_TRACK": "1"}
     home["PREFECT_SERVER_ANALYTICS_ENABLED"] = "false"
+    home["PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS"] = "120"
 
     def python(code: str) -> None:
         words = [sys.executable, "-c", code]

@@ -43,6 +43,6 @@ SHAPES = {
     "many small topics": lambda scale: panel(12, 5, 8, topics=1000 * scale),
     "short lists of 12 items": lambda scale: panel(12, 10_000 * scale, 4),
     "few long top-k lists": lambda scale: top_k(8000 * scale),
-    "heavy ties": lambda scale: panel(500, 100 * scale, 250).with_columns(pl.col("rank") // 60),
+    "heavy ties": lambda scale: panel(500, 100 * scale, 250).with_columns(pl.col("rank") // 60 + 1),
     "a long thin chain": lambda scale: path(1000 * scale),
 }
