@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from pathlib import PurePath
 
 import polars as pl
 
@@ -55,8 +54,8 @@ def one_name_each(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
 
 def _experts(lists: pl.DataFrame, notes: list[str]) -> pl.Series:
     """A file's name stays whole unless it holds a date, or its expert has another spelling."""
-    stems = {file: PurePath(file).stem for file in lists["file"].unique()}
-    is_stem = lists["expert"] == lists["file"].replace_strict(stems, return_dtype=pl.String)
+    file_names = lists["file"].str.replace(r"(?s).*[/\\]", "")
+    is_stem = lists["expert"] == file_names.str.replace(r"(.)\.[^.]+$", "$1")
     people = {stem: _person(stem) for stem in lists["expert"].filter(is_stem).unique()}
     names = lists["expert"].replace(people).zip_with(is_stem, lists["expert"])
     lists = lists.with_columns(name=names, key=folded(names))

@@ -9,7 +9,7 @@ from stat import S_ISREG
 from typing import NamedTuple
 
 from rankwalk.errors import InputError
-from rankwalk.readers import list_files
+from rankwalk.readers.folders import as_unicode, walk_files
 from rankwalk.workspace.paths import Workspace
 
 INBOX, TRUTH = "inbox/", "truth/"
@@ -38,15 +38,14 @@ def list_inputs(workspace: Workspace) -> dict[str, Entry]:
     """The files of inbox/ and truth/, by their path within the workspace."""
     entries, start = {}, len(str(workspace.root)) + 1
     for folder in filter(Path.is_dir, (workspace.inbox, workspace.truth)):
-        for found, topic in list_files(folder):
-            path = str(found)
+        for path, topic in walk_files(str(folder)):
             try:
                 status = os.stat(path)  # noqa: PTH116
             except (FileNotFoundError, NotADirectoryError):
                 continue
             if S_ISREG(status.st_mode):
-                entry = Entry(path, _as_text(topic), status.st_uid, stamp_of(status))
-                entries[_as_text(path[start:])] = entry
+                entry = Entry(path, as_unicode(topic), status.st_uid, stamp_of(status))
+                entries[as_unicode(path[start:])] = entry
     return entries
 
 
@@ -82,8 +81,3 @@ def _load_stamps(workspace: Workspace) -> dict[str, tuple[str, int, int, int]]:
     with suppress(FileNotFoundError, ValueError):
         return dict(json.loads(workspace.stamps_file.read_bytes()))
     return {}
-
-
-def _as_text(name: str) -> str:
-    """A file's name may hold bytes that are not text."""
-    return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
