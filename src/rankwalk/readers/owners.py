@@ -54,7 +54,7 @@ def one_name_each(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
 
 def _experts(lists: pl.DataFrame, notes: list[str]) -> pl.Series:
     """A file's name stays whole unless it holds a date, or its expert has another spelling."""
-    file_names = lists["file"].str.replace(r"(?s).*[/\\]", "")
+    file_names = lists["file"].cast(pl.String).str.replace(r"(?s).*[/\\]", "")
     is_stem = lists["expert"] == file_names.str.replace(r"(.)\.[^.]+$", "$1")
     people = {stem: _person(stem) for stem in lists["expert"].filter(is_stem).unique()}
     names = lists["expert"].replace(people).zip_with(is_stem, lists["expert"])

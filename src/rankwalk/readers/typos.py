@@ -7,7 +7,7 @@ import polars as pl
 
 from rankwalk.readers.findings import quoted
 
-_ROWS = 2_000_000
+_ROWS, _NAMES = 2_000_000, 20_000  # far more than people type
 _RARE = 500  # with more, lone names are the rule, as among search results
 _PAIRS = 2_000_000
 _REPORTED = 20
@@ -15,7 +15,7 @@ _ROLES = ("item", "expert", "topic")
 
 
 def likely_typos(table: pl.DataFrame, names: pl.Series) -> list[str]:
-    if len(table) > _ROWS or len(names) == len(table):
+    if len(table) > _ROWS or len(names) > _NAMES or len(names) == len(table):
         return []
     rare, common = _rare_and_common(table)
     if not 0 < len(rare) <= _RARE or not 0 < len(rare) * len(common) <= _PAIRS:
