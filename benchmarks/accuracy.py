@@ -98,6 +98,7 @@ def plot(tables: list[pl.DataFrame], path: Path) -> None:
                 axis.scatter(gain, table["set"], marker=marker, color=colour, label=name, zorder=2)
         axis.axvline(0, color="black", linewidth=0.8)
         axis.set(title=title, xlabel="Spearman less the best peer's (cut off at -0.1)")
+        axis.locator_params(axis="x", nbins=5)
         axis.invert_yaxis()
         axis.grid(axis="y", alpha=0.3)
     axes[0, -1].legend()
