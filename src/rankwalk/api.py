@@ -5,7 +5,7 @@ A source is a path, a folder, a list of paths, a polars, pandas or Arrow table, 
 for reading files (docs/files.md).
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any
 
@@ -88,14 +88,13 @@ def backtest(
     truth: Any = None,
     *,
     methods: Iterable[MethodName] | None = None,
-    progress: Callable[[str], object] = len,
     **settings: Any,
 ) -> "Backtest":
     """Compare methods walk-forward against the truth or, without one, on held-out lists."""
     from rankwalk.evaluation.backtest import compare_methods
 
     request = Request.of(source, truth, **settings)
-    found = compare_methods(request.table, request.truth, request.options, methods, progress)
+    found = compare_methods(request.table, request.truth, request.options, methods)
     return replace(found, notes=request.notes + found.notes)
 
 

@@ -58,6 +58,11 @@ class Lists:
         return (self.panels.spread(self.items.sizes) - self.rows.sizes) * self.last
 
     @cached_property
+    def placed(self) -> Ints:
+        """How many items each list places, by name or in its rest."""
+        return self.rows.sizes + self.left_out
+
+    @cached_property
     def with_rest(self) -> Ints:
         return np.flatnonzero(self.left_out)
 

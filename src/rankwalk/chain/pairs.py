@@ -85,7 +85,7 @@ def transitions(lists: Lists, weight: Floats) -> "csr_array[np.float64]":
 def _wins(lists: Lists, weight: Floats) -> "csr_array[np.float64]":
     """For one topic, the weight of the lists that put each item strictly above each other."""
     n_items = lists.n_items
-    length = lists.rows.sizes + lists.left_out
+    length = lists.placed
     pairs = lists.rows.sizes * (length - (lists.rows.sizes + 1) / 2)
     if (edges := min(pairs.sum(), n_items**2)) > MAX_EDGES:
         raise TooLargeError(

@@ -1,6 +1,6 @@
 """Compare methods on the user's own history, each against the plain average."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -34,7 +34,6 @@ def compare_methods(
     truth: pl.DataFrame | None,
     options: Options,
     methods: Iterable[MethodName] | None = None,
-    progress: Callable[[str], object] = len,
 ) -> Backtest:
     """Score each method against the truth or, without one, against lists that it did not see."""
     table = table.drop(RECORD, strict=False)
@@ -45,7 +44,6 @@ def compare_methods(
     trial = Outcomes(rankings, truth, options) if truth is not None else HeldOutLists(table)
     scored, notes = [], list(trial.notes)
     for name, candidate in _candidates(options, methods, rankings).items():
-        progress(name)
         try:
             scores = trial.score(candidate, consensus if name == _name(options) else None)
         except (TooLargeError, ConvergenceError) as error:

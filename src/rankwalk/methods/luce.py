@@ -15,7 +15,8 @@ from rankwalk.methods.scores import Scores
 from rankwalk.options import Options
 
 BOTH_ENDS = (BEST, WORST)
-_THIN, _FIRMEST = 4, 10
+_THIN = 4  # an item is thin below one in so many of the usual weight
+_FIRMEST = 10
 
 
 def luce(lists: Lists, weight: Floats, options: Options, start: Floats | None = None) -> Scores:
@@ -42,7 +43,7 @@ def even_pull(lists: Lists, weight: Floats, pull: float) -> Floats:
     Short lists overstate the gaps between items, and long ones link far levels of quality, which
     a firm pull would fold together.
     """
-    length = lists.panels.mean((lists.rows.sizes + lists.left_out).astype(float), weight)
+    length = lists.panels.mean(lists.placed.astype(float), weight)
     return lists.items.spread(pull / length)
 
 

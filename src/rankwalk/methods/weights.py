@@ -46,7 +46,7 @@ def _learn(
     weight = with_record(confidence)
     copies = Copies(lists)
     # Two lists agree with each other equally, and three items agree by chance too often.
-    long_enough = lists.rows.sizes + lists.left_out > 3
+    long_enough = lists.placed > 3
     learnable = panels.sum(copies.share * long_enough) > 2.5
     if not learnable.any():
         return weight, strength

@@ -48,7 +48,7 @@ def as_unicode(name: str) -> str:
 
 
 def walk_files(folder: str, within: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
-    """As `list_files`, with paths as text, which is three times as quick."""
+    """As `list_files`, with paths as text, as making a `Path` of each is slow."""
     try:
         with os.scandir(folder) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
