@@ -8,9 +8,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from rankwalk.chain.arrays import Floats, Ints, Mask, Segments, changes
-from rankwalk.chain.cores import on_cores
 from rankwalk.chain.lists import PART, Lists
 from rankwalk.chain.sorting import sort_within, sorted_runs
+from rankwalk.parallel import on_cores
 from rankwalk.topics import in_natural_order
 
 # From the track record: a factor on a list's weight, and how sure that is, from 0 to 1.

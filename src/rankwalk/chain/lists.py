@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from rankwalk.chain.arrays import Floats, Ints, Mask, Segments, batches
-from rankwalk.chain.cores import on_cores
 from rankwalk.chain.entries import Entries
+from rankwalk.parallel import on_cores
 
 # Entries worked on at a time, so that temporary arrays stay in the processor's cache.
 PART = 1 << 16

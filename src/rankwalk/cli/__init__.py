@@ -4,17 +4,19 @@ import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
+from importlib import import_module
+from pkgutil import iter_modules
 
-from rankwalk.cli import check, consensus, explain, tables, workspace
+from rankwalk.cli import commands
 from rankwalk.errors import RankwalkError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     parser = ArgumentParser(prog="rankwalk", description="Merge rankings into one consensus.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (consensus, check, tables, workspace, explain):
-        module.register(commands.add_parser)
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in iter_modules(commands.__path__, f"{commands.__name__}."):
+        import_module(module.name).register(subparsers.add_parser)
     arguments = parser.parse_args(argv)
     try:
         return arguments.run(arguments) or 0

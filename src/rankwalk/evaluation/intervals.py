@@ -11,13 +11,13 @@ import polars as pl
 
 from rankwalk.chain.arrays import Floats, Ints, Segments, batches, changes
 from rankwalk.chain.balance import Balance, Model, find_balance
-from rankwalk.chain.cores import on_cores
 from rankwalk.chain.groups import compared_groups
 from rankwalk.chain.lists import PART, Lists
 from rankwalk.evaluation.uncertainty import own_variance, shared_errors
 from rankwalk.methods import Consensus
 from rankwalk.methods.luce import BOTH_ENDS, even_pull
 from rankwalk.options import Options
+from rankwalk.parallel import on_cores
 from rankwalk.rankings import Rankings
 
 LEVEL = 0.9

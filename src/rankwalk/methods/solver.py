@@ -4,7 +4,6 @@ import numpy as np
 import polars as pl
 
 from rankwalk.chain.arrays import Floats, Ints, Segments, batches, changes
-from rankwalk.chain.cores import on_cores
 from rankwalk.chain.groups import compared_groups
 from rankwalk.chain.lists import PART, Lists
 from rankwalk.chain.sorting import sort_within
@@ -16,6 +15,7 @@ from rankwalk.methods.registry import METHODS, NEED_PAIRS
 from rankwalk.methods.scores import Scores
 from rankwalk.methods.weights import weigh
 from rankwalk.options import Options
+from rankwalk.parallel import on_cores
 from rankwalk.rankings import Rankings
 
 

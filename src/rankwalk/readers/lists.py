@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rankwalk.chain.cores import on_cores
 from rankwalk.errors import InputError
+from rankwalk.parallel import on_cores
 from rankwalk.readers.findings import FAULTS_KEPT, Reading, counted, quoted, some
 from rankwalk.readers.grid import Indices
 from rankwalk.readers.labels import Items, read_items, read_owners

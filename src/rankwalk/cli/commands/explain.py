@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
-from rankwalk.cli.orchestration import workspace_command
+from rankwalk.cli.commands.orchestration import workspace_command
 
 
 def register(add_command: Callable[..., ArgumentParser]) -> None:

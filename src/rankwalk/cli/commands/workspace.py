@@ -4,13 +4,11 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from rankwalk.cli import orchestration
-from rankwalk.cli.orchestration import workspace_command
+from rankwalk.cli.commands.orchestration import workspace_command
 
 
 def register(add_command: Callable[..., ArgumentParser]) -> None:
     workspace_command(add_command, "init", init, "make an empty workspace")
-    orchestration.register(add_command)
 
     parser = workspace_command(
         add_command, "submit", submit, "check a file and put it in the inbox"
