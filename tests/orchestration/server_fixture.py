@@ -1,0 +1,30 @@
+"""The one Prefect server that a test session shares."""
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def prefect_server(tmp_path_factory):
+    """A real Prefect server on loopback, which flows in this process and in its children use."""
+    from rankwalk.deployments.hosting import LOOPBACK, listening, own_server
+
+    with listening(LOOPBACK, 0) as listener, pytest.MonkeyPatch.context() as patch:
+        server = own_server(tmp_path_factory.mktemp("prefect"), listener)
+        server.environment["PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS"] = "2"
+        server.child.start()
+        try:
+            for name, value in server.environment.items():
+                patch.setenv(name, value)
+            import httpx
+            from prefect.context import SettingsContext, get_settings_context
+            from prefect.events.worker import EventsWorker
+            from prefect.logging.handlers import APILogWorker
+            from prefect.settings import Settings
+
+            httpx.get(f"{server.address}/api/health", timeout=120).raise_for_status()
+            with SettingsContext(profile=get_settings_context().profile, settings=Settings()):
+                yield server
+                APILogWorker.drain_all()
+                EventsWorker.drain_all()
+        finally:
+            server.child.stop(grace=0)
