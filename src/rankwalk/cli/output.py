@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from rankwalk.progress import reporting_to
 from rankwalk.writers import write_csv, write_table
 
 TERMINAL_ROWS = 50
@@ -54,12 +55,20 @@ def printable(text: str) -> str:
 
 @contextmanager
 def working(label: str) -> Iterator[None]:
-    """Show a spinner on a terminal while long work goes on."""
+    """On a terminal, show the time that long work has taken and the counts that it reports."""
     if not sys.stderr.isatty():
         yield
         return
     from rich.console import Console
-    from rich.text import Text
+    from rich.progress import Progress, TextColumn, TimeElapsedColumn
 
-    with Console(stderr=True).status(Text(printable(label))):
-        yield
+    columns = TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=Console(stderr=True), transient=True) as display:
+        task = display.add_task(printable(label), total=None)
+
+        def show_count(counted: str, done: int, total: int | None) -> None:
+            count = f"{done:,}" if total is None else f"{done:,} of {total:,}"
+            display.update(task, description=printable(f"{label}: {count} {counted}"))
+
+        with reporting_to(show_count):
+            yield
