@@ -1,10 +1,12 @@
 """A consensus for those who must defend it: a page, a workbook or a plot.
 
-case (what is reported on) -> findings (what is worked out, within limits) -> page, workbook, plot
+report_input (what is reported on) -> analysis (worked out within limits) -> page, workbook, plot
 """
 
 from rankwalk.report.accuracy import Accuracy
-from rankwalk.report.case import Case
-from rankwalk.report.writing import save, write_report
+from rankwalk.report.report_input import ReportInput
+from rankwalk.report.writing import render, save, write_report
 
-__all__ = ["Accuracy", "Case", "save", "write_report"]
+Case = ReportInput
+
+__all__ = ["Accuracy", "Case", "ReportInput", "render", "save", "write_report"]

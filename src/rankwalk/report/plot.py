@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from rankwalk.report.findings import Findings
+from rankwalk.report.analysis import Analysis
 from rankwalk.report.wording import chance
 
 _ITEMS, _NAME_LENGTH = 20, 30
@@ -18,18 +18,18 @@ _BAR, _DOT = "#8db8e3", "#14508c"
 _NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
-def write_plot(findings: Findings, path: Path) -> None:
-    path.write_bytes(plot(findings))
+def write_plot(analysis: Analysis, path: Path) -> None:
+    path.write_bytes(plot(analysis))
 
 
-def plot_address(findings: Findings) -> str:
+def plot_address(analysis: Analysis) -> str:
     """As an image, which can run no script and which the Prefect UI shows."""
-    return "data:image/svg+xml;base64," + b64encode(plot(findings)).decode()
+    return "data:image/svg+xml;base64," + b64encode(plot(analysis)).decode()
 
 
-def plot(findings: Findings) -> bytes:
-    topic, top = findings.leading_topic, findings.case.options.top
-    ranking = findings.consensus.ranking.filter(topic=topic)
+def plot(analysis: Analysis) -> bytes:
+    topic, top = analysis.leading_topic, analysis.report.options.top
+    ranking = analysis.consensus.ranking.filter(topic=topic)
     rows = ranking.head(_ITEMS).to_dicts()
     bottom = _HEAD + _ROW * len(rows)
     svg = _canvas(bottom + 16)

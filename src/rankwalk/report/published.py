@@ -1,13 +1,16 @@
-"""The case of a workspace's published run."""
+"""The report of a workspace's published run."""
+
+from dataclasses import replace
 
 import polars as pl
 
 from rankwalk.evaluation.explanation import changed_lists
 from rankwalk.report.accuracy import Accuracy
-from rankwalk.report.case import EARLIER_RANKS, SUBMISSIONS, UPDATES, Case, History
-from rankwalk.report.features import describe_features
 from rankwalk.report.limits import of_topics
+from rankwalk.report.rank_tables import describe_rank_tables
+from rankwalk.report.report_input import EARLIER_RANKS, SUBMISSIONS, UPDATES, History, ReportInput
 from rankwalk.report.wording import local_time
+from rankwalk.report.writing import render
 from rankwalk.workspace.backtesting import backtest_notes
 from rankwalk.workspace.history import last_changes
 from rankwalk.workspace.paths import Workspace
@@ -17,9 +20,9 @@ _RUNS_BACK = 100
 _WITH_SUBMISSIONS = 10  # of the latest changes
 
 
-def case_of_run(workspace: Workspace, run: Run) -> Case:
+def from_run(workspace: Workspace, run: Run) -> ReportInput:
     is_replay = run.folder.parent == workspace.replays
-    return Case(
+    return ReportInput(
         run.lists,
         run.truth,
         run.options,
@@ -30,8 +33,16 @@ def case_of_run(workspace: Workspace, run: Run) -> Case:
         accuracy=_last_backtest(run),
         history=_history(run),
         rejected=run.rejected,
-        features=None if is_replay else describe_features(workspace),
+        features=None if is_replay else describe_rank_tables(workspace),
     )
+
+
+case_of_run = from_run
+
+
+def topic_report(workspace: Workspace, run: Run, topic: str, checksum: str | None = None) -> bytes:
+    """The page of one topic."""
+    return render(replace(from_run(workspace, run), only=[topic]))
 
 
 def _last_backtest(run: Run) -> Accuracy | None:

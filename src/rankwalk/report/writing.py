@@ -3,19 +3,20 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from rankwalk.api import Request
 from rankwalk.errors import InputError
-from rankwalk.report.case import Case
-from rankwalk.report.findings import Findings
+from rankwalk.report.analysis import Analysis
 from rankwalk.report.page import write_page
 from rankwalk.report.plot import write_plot
+from rankwalk.report.report_input import ReportInput
 from rankwalk.report.workbook import write_sheets
 from rankwalk.workspace.paths import Workspace
 from rankwalk.writers import check_target, replacing
 
-FORMATS: dict[str, Callable[[Findings, Path], None]] = {
+FORMATS: dict[str, Callable[[Analysis, Path], None]] = {
     ".html": write_page,
     ".xlsx": write_sheets,
     ".svg": write_plot,
@@ -36,30 +37,36 @@ def write_report(
     its `truth` and other settings.
     """
     check_target(path := Path(path), FORMATS)
-    case = _case_of(source, settings)
+    report = _input_of(source, settings)
     focus = None if only is None else [only] if isinstance(only, str) else list(only)
-    save(replace(case, title=title or case.title, only=focus), path)
+    save(replace(report, title=title or report.title, only=focus), path)
 
 
-def save(case: Case, path: Path) -> Findings:
+def save(report: ReportInput, path: Path) -> Analysis:
     """Write whole or not at all, and give what was found."""
-    findings = Findings(case)
+    analysis = Analysis(report)
     with replacing(path) as draft:
-        FORMATS[path.suffix.lower()](findings, draft)
-    return findings
+        FORMATS[path.suffix.lower()](analysis, draft)
+    return analysis
 
 
-def _case_of(source: Any, settings: dict[str, Any]) -> Case:
+def render(report: ReportInput, suffix: str = ".html") -> bytes:
+    with TemporaryDirectory() as folder:
+        save(report, path := Path(folder, "report" + suffix))
+        return path.read_bytes()
+
+
+def _input_of(source: Any, settings: dict[str, Any]) -> ReportInput:
     if not (isinstance(source, str | Path) and Workspace(Path(source).expanduser()).inbox.is_dir()):
         request = Request.of(source, **settings).with_record()
-        return Case.of(request, request.solve())
+        return ReportInput.from_request(request, request.solve())
     if settings:
         cause = (
             f"a workspace takes its settings from rankwalk.toml; leave out {next(iter(settings))}"
         )
         raise InputError(cause, str(source))
-    from rankwalk.report.published import case_of_run
+    from rankwalk.report.published import from_run
     from rankwalk.workspace.runs import published_run
 
     workspace = Workspace.at(source)
-    return case_of_run(workspace, published_run(workspace))
+    return from_run(workspace, published_run(workspace))

@@ -10,7 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from rankwalk.report.findings import Findings
+from rankwalk.report.analysis import Analysis
 from rankwalk.report.page.content import content
 from rankwalk.report.plot import plot_address
 
@@ -20,20 +20,20 @@ _STYLES = (
 )  # fmt: skip
 _SCRIPTS = (
     "elements.js", "data.js", "summary.js", "ranking.js", "item.js", "movers.js", "heatmap.js",
-    "experts.js", "accuracy.js", "cautions.js", "features.js", "search.js", "main.js",
+    "experts.js", "accuracy.js", "cautions.js", "rank_tables.js", "search.js", "main.js",
 )  # fmt: skip
 
 
-def write_page(findings: Findings, path: Path) -> None:
+def write_page(analysis: Analysis, path: Path) -> None:
     style, script = _joined(*_STYLES), '"use strict";\n' + _joined(*_SCRIPTS)
-    data = json.dumps(content(findings), ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+    data = json.dumps(content(analysis), ensure_ascii=False, separators=(",", ":"), allow_nan=False)
     page = Template(_joined("shell.html")).substitute(
         style=style,
         style_hash=_hash(style),
         script=script,
         script_hash=_hash(script),
         data=data.replace("<", "\\u003c"),  # so that no name can end the element
-        plot=plot_address(findings),
+        plot=plot_address(analysis),
     )
     path.write_bytes(page.encode(errors="replace"))  # a folder's name need not be valid Unicode
 

@@ -6,19 +6,19 @@ import polars as pl
 import polars.selectors as cs
 
 from rankwalk.evaluation.similarity import MAX_LISTS
-from rankwalk.report.findings import Findings
-from rankwalk.report.movers import movers
+from rankwalk.report.analysis import Analysis
 from rankwalk.report.page.excerpt import Excerpt
+from rankwalk.report.series import movers
 from rankwalk.report.wording import local_time
 
 _LINES = 200  # of notes, and of files set aside
 
 
-def content(findings: Findings) -> dict[str, Any]:
-    case, excerpt = findings.case, Excerpt(findings)
-    ranking, top = findings.consensus.ranking, case.options.top
-    twins = findings.similarity.filter("near_identical")
-    likeness = findings.similarity.group_by("topic").agg(
+def content(analysis: Analysis) -> dict[str, Any]:
+    report, excerpt = analysis.report, Excerpt(analysis)
+    ranking, top = analysis.consensus.ranking, report.options.top
+    twins = analysis.similarity.filter("near_identical")
+    likeness = analysis.similarity.group_by("topic").agg(
         twin_pairs=pl.sum("near_identical"), pairs=pl.len(), usual_likeness=pl.median("correlation")
     )
     topics = excerpt.topics.join(likeness, "topic", how="left").sort("turn")
@@ -27,31 +27,31 @@ def content(findings: Findings) -> dict[str, Any]:
         "experts": excerpt.experts,
         "groups": excerpt.groups,
         "twins": _first(twins, 20),
-        "influence": findings.influence.with_columns(cs.list().list.head(20)),
-        "run_movers": movers(ranking, case.history.ranks, top),
+        "influence": analysis.influence.with_columns(cs.list().list.head(20)),
+        "run_movers": movers(ranking, report.history.ranks, top),
         "topic_movers": movers(ranking, excerpt.previous_ranks, top),
-        "submissions": _first(case.history.submissions, 100),
+        "submissions": _first(report.history.submissions, 100),
     }
-    rejected = case.rejected.to_dicts()
+    rejected = report.rejected.to_dicts()
     return {
-        "title": case.title,
-        "time": local_time(case.time),
-        "method": case.options.method,
-        "learns": case.options.learns,
+        "title": report.title,
+        "time": local_time(report.time),
+        "method": report.options.method,
+        "learns": report.options.learns,
         "top": top,
         "most_compared": MAX_LISTS,
-        "all_topics": case.consensus.topics.height,
-        "leading": topics["topic"].index_of(findings.leading_topic),
+        "all_topics": report.consensus.topics.height,
+        "leading": topics["topic"].index_of(analysis.leading_topic),
         "topics": _plain(topics).to_dicts(),
         "tables": {name: _by_topic(table, topics["topic"]) for name, table in by_topic.items()},
-        "backtest": _plain(findings.accuracy.summary).to_dicts(),
-        "backtest_notes": findings.accuracy.notes,
-        "notes": case.notes[:_LINES],
-        "all_notes": len(case.notes),
+        "backtest": _plain(analysis.accuracy.summary).to_dicts(),
+        "backtest_notes": analysis.accuracy.notes,
+        "notes": report.notes[:_LINES],
+        "all_notes": len(report.notes),
         "files": sorted(rejected, key=lambda file: file["status"] == "superseded")[:_LINES],
         "all_files": len(rejected),
         "rejected": sum(file["status"] == "rejected" for file in rejected),
-        "features": case.features,
+        "features": report.features,
     }
 
 

@@ -26,7 +26,7 @@ class History:
 
 
 @dataclass(frozen=True)
-class Case:
+class ReportInput:
     lists: pl.DataFrame  # the long table that was solved
     truth: pl.DataFrame | None
     options: Options
@@ -35,12 +35,17 @@ class Case:
     title: str = "Consensus ranking"
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
     only: list[str] | None = None  # the topics to report on, if not all
+    anonymous: bool = False
     accuracy: Accuracy | None = None  # a backtest that is already at hand
     history: History = field(default_factory=History)
     rejected: pl.DataFrame = field(default_factory=pl.DataFrame)
     features: dict[str, Any] | None = None
 
     @classmethod
-    def of(cls, request: Request, consensus: Consensus, accuracy: Accuracy | None = None) -> "Case":
+    def from_request(
+        cls, request: Request, consensus: Consensus, accuracy: Accuracy | None = None
+    ) -> "ReportInput":
         parts = request.table, request.truth, request.options
         return cls(*parts, consensus, request.notes, accuracy=accuracy)
+
+    of = from_request

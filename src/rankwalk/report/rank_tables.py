@@ -13,7 +13,7 @@ from rankwalk.workspace.settings import load_settings
 _COLUMNS, _GROUPS, _POINTS, _ROWS = 60, 5, 80, 200
 
 
-def describe_features(workspace: Workspace) -> dict[str, Any] | None:
+def describe_rank_tables(workspace: Workspace) -> dict[str, Any] | None:
     try:
         state = feature_state(workspace, load_settings(workspace).features)
         curves = state.curves(_POINTS, _GROUPS, _COLUMNS + 1)
