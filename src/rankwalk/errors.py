@@ -1,5 +1,10 @@
 """Every error that rankwalk raises on purpose."""
 
+import json
+import shlex
+from dataclasses import dataclass
+from typing import Any
+
 
 class RankwalkError(Exception):
     """A fault that the user can act on. Its text is the whole message."""
@@ -15,6 +20,62 @@ class InputError(RankwalkError, ValueError):
     def __str__(self) -> str:
         where = ", ".join(part for part in (self.file, self.place) if part)
         return f"{where}: {self.cause}" if where else self.cause
+
+
+class FaultsError(InputError):
+    """The first fault of a file. `faults` has them all."""
+
+    faults: tuple[InputError, ...] = ()
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One way to read a file, which was tried and works."""
+
+    settings: dict[str, Any]  # keywords of `ReadOptions`
+    summary: str
+    top: list[str]  # the first items of the first list
+
+    @property
+    def flags(self) -> list[str]:
+        """The settings as arguments of a command."""
+        flags = []
+        for name, values in self.settings.items():
+            flag = f"--{name.replace('_', '-')}"
+            for value in values if isinstance(values, list) else [values]:
+                flags += [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
+        return flags
+
+    @property
+    def toml(self) -> list[str]:
+        """The settings as lines of `rankwalk.toml`."""
+        return [f"{name} = {toml_value(value)}" for name, value in self.settings.items()]
+
+
+class AmbiguousError(InputError):
+    """A file that can be read in several ways, or only by passing over what may matter."""
+
+    question = ""
+    readings: tuple[Choice, ...] = ()
+
+    @classmethod
+    def of(cls, question: str, readings: list[Choice], file: str | None) -> "AmbiguousError":
+        lines = [f"{shlex.join(each.flags)}\n      {each.summary}" for each in readings]
+        error = cls("\n  ".join([f"{question}; add one of these:", *lines]), file)
+        error.question, error.readings = question, tuple(readings)
+        return error
+
+    def for_settings(self, section: str) -> str:
+        """The cause with lines for `rankwalk.toml`, under a `section` such as `[truth]`."""
+        lines = [
+            line for each in self.readings for line in (f"# {each.summary}", section, *each.toml)
+        ]
+        return "\n  ".join([f"{self.question}; add one of these to rankwalk.toml:", *lines])
+
+
+def toml_value(value: Any) -> str:
+    """JSON's text, numbers and lists are also TOML's."""
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 class TooLargeError(RankwalkError):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import Any
 
 import polars as pl
 
@@ -20,6 +21,7 @@ class Reading:
     table: pl.DataFrame
     notes: list[str] = field(default_factory=list)
     understood: list[str] = field(default_factory=list)
+    spec: dict[str, Any] = field(default_factory=dict)
     names: pl.Series | None = None  # the distinct items, where reading has found them anyway
     is_bare: bool = False  # a plain list whose first line, read as an item, may be a heading
 

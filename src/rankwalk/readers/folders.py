@@ -17,6 +17,14 @@ def list_files(folder: Path) -> list[tuple[Path, str]]:
     return [(Path(path), topic) for path, topic in walk_files(str(folder))]
 
 
+def is_data_file(path: str) -> bool:
+    """False for hidden, lock, system and unfinished files, by their path within a folder."""
+    return not any(
+        name.startswith((".", "~$")) or name.endswith(_UNFINISHED) or name in _SYSTEM_NAMES
+        for name in path.lower().split("/")
+    )
+
+
 def as_paths(source: Any) -> list[Path] | None:
     """The paths, if the source is one or a list of them."""
     parts = source if isinstance(source, list | tuple) else [source]

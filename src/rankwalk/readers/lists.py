@@ -19,8 +19,10 @@ SCHEMA = pl.Schema(
     {
         "topic": pl.String,
         "expert": pl.String,
+        "list": pl.Int32,
         "item": pl.String,
         "rank": pl.Float64,
+        "score": pl.Float64,
         "confidence": pl.Float64,
         "count": pl.Int64,
         "unlisted": pl.String,
@@ -73,7 +75,10 @@ class _Lists:
 
     def finish(self, topic: str, expert: str) -> Reading:
         defaults = {"topic": topic, "expert": expert, "confidence": 1.0, "count": 1}
-        defaults["unlisted"] = self.values.options.unlisted or "ignore"
+        defaults["unlisted"] = self.values.options.unlisted or "auto"
+        defaults |= {"list": 0, "score": None}
+        if self.values.entries.plan.are_scores and "rank" in self.frame:
+            self.frame = self.frame.with_columns(score=0.0 - pl.col("rank"))
         present = self.frame.columns
         for role in ("confidence", "count", "unlisted"):
             if role in present:
@@ -85,7 +90,7 @@ class _Lists:
             self._repeats()
         if self.frame.is_empty() and not self.found.faults:
             raise InputError("no item has a rank" if len(self.names) else "there are no items")
-        absent = {role: value for role, value in defaults.items() if role not in present}
+        absent = {role: value for role, value in defaults.items() if role not in self.frame}
         table = self.frame.select(
             pl.lit(absent[role], dtype).alias(role) if role in absent else role
             for role, dtype in SCHEMA.items()

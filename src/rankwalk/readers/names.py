@@ -11,7 +11,7 @@ from rankwalk.readers.settings import NameRules
 from rankwalk.readers.spelling import distinct, folded, garbled, tidy
 from rankwalk.readers.typos import likely_typos
 
-_LIST = ("topic", "expert")
+_LIST = ("topic", "expert", "list")
 _REPORTED = 200
 
 
@@ -121,7 +121,7 @@ def _merges(
 def _without_repeats(table: pl.DataFrame, notes: list[str], strict: bool) -> pl.DataFrame:
     table = table.unique([*_LIST, "item", "rank"], keep="first", maintain_order=True)
     twice = table.filter(pl.struct(*_LIST, "item").is_duplicated()).sort(*_LIST, "item")
-    for topic, expert, item in (
+    for topic, expert, _, item in (
         twice.unique(_LIST, keep="first", maintain_order=True).select(*_LIST, "item").rows()
     ):
         whose = f"the list of {quoted(expert)} on {quoted(topic)}"

@@ -28,7 +28,7 @@ class ReadOptions:
     sheets_are: Literal["experts", "topics"] | None = None
     not_ranked: Names = ()
     decimal: Literal[".", ","] | None = None
-    unlisted: Literal["ignore", "last"] | None = None
+    unlisted: Literal["auto", "ignore", "last"] | None = None
     exact: bool = False  # keeps the spaces around names
 
     def __post_init__(self) -> None:
@@ -38,7 +38,7 @@ class ReadOptions:
             "layout": get_args(Layout),
             "sheets_are": ("experts", "topics"),
             "decimal": (".", ","),
-            "unlisted": ("ignore", "last"),
+            "unlisted": ("auto", "ignore", "last"),
         }
         for name, allowed in choices.items():
             if (given := getattr(self, name)) not in (None, *allowed):
@@ -78,6 +78,7 @@ class NameRules:
 
     exact: bool = False
     aliases: Mapping[str, str] = field(default_factory=dict)
+    experts: Mapping[str, str] = field(default_factory=dict)
     allowed: tuple[str, ...] = ()
     confidences: Mapping[str, float] = field(default_factory=dict)
 

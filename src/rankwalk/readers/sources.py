@@ -15,6 +15,7 @@ from rankwalk.readers.formats.files import open_file, open_path
 from rankwalk.readers.formats.frames import frame_grid, is_frame
 from rankwalk.readers.formats.nested import nested_grid
 from rankwalk.readers.grid import Grid, Page
+from rankwalk.readers.lists import SCHEMA
 from rankwalk.readers.names import unify
 from rankwalk.readers.owners import distinct_rows, one_name_each
 from rankwalk.readers.settings import AUTOMATIC, DEFAULT_TOPIC, USUAL_RULES, NameRules, ReadOptions
@@ -74,8 +75,22 @@ def read_files(sources: Iterable[Source]) -> list[Reading | InputError]:
 
 def read_object(source: Any, options: ReadOptions, is_truth: bool = False) -> Reading:
     """Read a polars, pandas or Arrow table, or dicts and lists."""
+    if isinstance(source, pl.DataFrame) and {"winner", "loser"} <= set(source.columns):
+        return _read_pairs(source)
     reader = TableReader(options, DEFAULT_TOPIC, UNNAMED_EXPERT, Findings(), is_truth)
     return _read(reader, lambda: (frame_grid if is_frame(source) else nested_grid)(source), None)
+
+
+def _read_pairs(pairs: pl.DataFrame) -> Reading:
+    defaults = {"topic": DEFAULT_TOPIC, "expert": UNNAMED_EXPERT, "draw": False}
+    defaults |= {"score": None, "confidence": 1.0, "count": 1, "unlisted": "ignore"}
+    pairs = pairs.with_columns(pl.lit(v).alias(k) for k, v in defaults.items() if k not in pairs)
+    table = pairs.with_columns(
+        list=pl.int_range(pl.len()).over("topic", "expert"),
+        item=pl.concat_list("winner", "loser"),
+        rank=pl.concat_list(1, 2 - pl.col("draw").cast(int)),
+    ).explode("item", "rank")
+    return Reading(table.select(SCHEMA.names()).cast(SCHEMA))
 
 
 def read_rankings(

@@ -94,7 +94,7 @@ class Values:
         if not ((cells == "ignore") | (cells == "last")).all():
             cells = cells.str.strip_chars().str.to_lowercase().replace("", None)
             self._refuse_once(
-                "unlisted", ~cells.is_in(["ignore", "last"]), "must be ignore or last"
+                "unlisted", ~cells.is_in(["auto", "ignore", "last"]), "must be auto, ignore or last"
             )
         return cells
 

@@ -39,5 +39,6 @@ def _run(fields: pl.DataFrame) -> pl.DataFrame:
     """As in trec_eval the scores decide; the stated ranks order equal scores."""
     rank, score = (pl.col(name).cast(pl.Float64, strict=False) for name in "34")
     run = fields.select(topic="1", item="2", expert="5", rank=pl.struct(-score, rank).rank("dense"))
+    run = run.with_columns(unlisted=pl.lit("last"))
     # Toolkits give every run the same tag, so the file's name tells runs apart.
     return run if run["expert"].n_unique() > 1 else run.drop("expert")
