@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -15,7 +17,7 @@ from rankwalk.topics import in_natural_order
 
 # From the track record: a factor on a list's weight, and how sure that is, from 0 to 1.
 RECORD = ("trust", "certainty")
-_OF_LIST = ("topic", "expert", "confidence", "count", "unlisted", *RECORD)
+_OF_LIST = ("topic", "expert", "confidence", "count", "unlisted", "inferred", *RECORD)
 
 
 @dataclass(frozen=True)
@@ -25,42 +27,97 @@ class Rankings:
     lists: Lists
     topics: pl.Series
     items: pl.Series
-    experts: pl.DataFrame  # for each list: topic, expert, confidence, count, unlisted, the record
-    switched_off: pl.DataFrame  # the same, and `items`, for the lists of confidence 0
+    headers: pl.DataFrame  # for each list, those of the columns `_OF_LIST` that the table has
+    switched_off: pl.DataFrame | None = None  # the rows of experts whose every confidence is 0
 
     @classmethod
     def from_table(cls, table: pl.DataFrame) -> "Rankings":
-        """Code a long table that the readers have checked."""
-        if "trust" not in table.columns:
-            table = table.with_columns(pl.lit(None, pl.Float64).alias(name) for name in RECORD)
-        switched_off = table.clear().select(*_OF_LIST, items=pl.lit(0, pl.Int64))
-        if (off := table["confidence"] == 0).any():
-            switched_off = table.filter(off).group_by(_OF_LIST).agg(items=pl.len().cast(pl.Int64))
-            table = table.filter(~off)
+        """Code a long table that the readers have checked.
+
+        An `unlisted` of `auto` counts as `ignore` until `methods.absence` has settled it.
+        """
+        switched_off = None
+        if table["confidence"].min() == 0:
+            off, table = table.filter(confidence=0), table.filter(pl.col("confidence") > 0)
+            switched_off = off.join(table, ["topic", "expert"], how="anti")
 
         topic, topics = _topic_codes(table["topic"])
-        (item, item_row), (owner, list_row) = on_cores(
+        (item, item_row), (expert, expert_row) = on_cores(
             lambda column: name_codes(topic, table[column]), ("item", "expert"), table.height > PART
         )
-        experts = table.select(_OF_LIST)[list_row]
+        owner, list_row = _list_codes(expert, expert_row, table.get_column("list", default=None))
+        order, opens = _best_first(owner, table["rank"].to_numpy(), item)
+        rows = Segments(np.bincount(owner))
+        headers = table[[name for name in _OF_LIST if name in table]][list_row]
+        emphasis = None
+        if _varies(table["confidence"]):
+            emphasis = table["confidence"].to_numpy()[order]
+            # Taken relative to the highest, so that equal confidences keep their last bit.
+            highest = rows.max(emphasis)
+            confidence = highest * rows.mean(emphasis / rows.spread(highest))
+            headers = headers.with_columns(confidence=confidence)
+            emphasis = emphasis / rows.spread(confidence) if (confidence < highest).any() else None
         lists = Lists(
             Segments(np.bincount(topic[item_row])),
             Segments(np.bincount(topic[list_row])),
-            Segments(np.bincount(owner)),
-            *_best_first(owner, table["rank"].to_numpy(), item),
-            last=(experts["unlisted"] == "last").to_numpy(),
+            Segments(np.bincount(expert[list_row])),
+            rows,
+            item.take(order),
+            opens,
+            last=(headers["unlisted"] == "last").to_numpy(),
+            score=_optional(table, "score", order, np.nan),
+            emphasis=emphasis,
+            listed=_optional(table, "listed", order, True),
+            prior=_optional(table, "prior", item_row, 0.0),
+            prior_weight=_optional(table, "prior_weight", item_row, 1.0),
         )
-        return cls(lists, topics, table["item"].gather(item_row), experts, switched_off)
+        return cls(lists, topics, table["item"].gather(item_row), headers, switched_off)
+
+    @cached_property
+    def experts(self) -> pl.DataFrame:
+        """For each topic and expert, the header of their first list."""
+        return self.headers[self.lists.experts.starts]
+
+    def of_lists(self, column: str, default: float = 1.0) -> Floats:
+        """A numeric column of the headers, with a default where it is null or missing."""
+        values = _optional(self.headers, column, slice(None), default)
+        return np.full(self.headers.height, default) if values is None else values.astype(float)
 
     def of_topics(self, run: slice) -> "Rankings":
         """A run of topics on their own."""
+        if run.stop - run.start == len(self.topics):
+            return self
         return Rankings(
             self.lists.of_topics(run),
             self.topics[run],
             self.items[self.lists.items.span(run)],
-            self.experts[self.lists.panels.span(run)],
-            self.switched_off.clear(),
+            self.headers[self.lists.panels.span(run)],
         )
+
+
+def _varies(column: pl.Series) -> bool:
+    return column.min() != column.max()
+
+
+def _optional(
+    table: pl.DataFrame, name: str, rows: Ints | slice, default: float
+) -> NDArray[Any] | None:
+    """Some rows of a column, or None if the column is missing or all null."""
+    column = table.get_column(name, default=None)
+    if column is None or column.null_count() == table.height:
+        return None
+    return (column.fill_null(default) if column.has_nulls() else column).to_numpy()[rows]
+
+
+def _list_codes(expert: Ints, expert_row: Ints, number: pl.Series | None) -> tuple[Ints, Ints]:
+    """Number the lists by expert, then by their own number. Also gives a row of each."""
+    if number is None or not _varies(number):
+        return expert, expert_row
+    order, keys = sort_within(expert, number.to_numpy().astype(float))
+    runs = Segments.opened_by(changes(keys))
+    code = np.empty(len(order), dtype=np.intp)
+    code[order] = runs.owner
+    return code, order[runs.starts]
 
 
 def name_codes(group: Ints, names: pl.Series) -> tuple[Ints, Ints]:
@@ -101,10 +158,9 @@ def _codes(hashes: NDArray[np.uint64], arrange: Callable[[Ints], Ints]) -> tuple
 
 
 def _best_first(owner: Ints, rank: Floats, item: Ints) -> tuple[Ints, Mask]:
-    """The items by list, rank and code, and whether each has another rank than the one before."""
+    """The rows by list, rank and item, and whether each has another rank than the one before."""
     order, keys = sort_within(owner, rank)
-    opens, item = changes(keys), item.take(order)
+    opens = changes(keys)
     if not opens.all():
-        tie = np.cumsum(opens) * len(item)
-        item = np.sort(tie + item) - tie
-    return item, opens
+        order = order[sorted_runs((np.cumsum(opens) * len(item) + item[order]).view(np.uint64))[0]]
+    return order, opens

@@ -28,28 +28,48 @@ class Lists:
 
     items: Segments  # the items of each topic
     panels: Segments  # the lists of each topic
+    experts: Segments  # the lists of each expert of each topic
     rows: Segments  # the rows of each list
     item: Ints  # of each row, best first
     opens: Mask  # False where a row is tied with the one before
     last: Mask  # of each list: whether it puts the items that it leaves out last
+    # Each of these is None where no row has it.
+    score: Floats | None = None  # of each row; NaN in a list without scores
+    emphasis: Floats | None = None  # of each row: its confidence over its list's mean confidence
+    listed: Mask | None = None  # False for a row that stands for an item left out of a coverage
+    prior: Floats | None = None  # of each item: the strength that the pull draws it toward
+    prior_weight: Floats | None = None  # of each item: a factor on the pull
 
-    @property
+    @cached_property
     def n_items(self) -> int:
         return int(self.items.sizes.sum())
+
+    @cached_property
+    def rosters(self) -> Segments:
+        """The experts of each topic."""
+        if len(self.experts) == len(self.rows):
+            return self.panels
+        return Segments(np.bincount(self.panels.owner[self.experts.starts]))
 
     def of_topics(self, run: slice) -> "Lists":
         """A run of topics on their own."""
         if run.stop - run.start == len(self.items):
             return self
-        lists = self.panels.span(run)
+        items, lists = self.items.span(run), self.panels.span(run)
         rows = self.rows.span(lists)
         return Lists(
             Segments(self.items.sizes[run]),
             Segments(self.panels.sizes[run]),
+            Segments(self.experts.sizes[self.rosters.span(run)]),
             Segments(self.rows.sizes[lists]),
-            self.item[rows] - self.items.starts[run.start],
+            self.item[rows] - items.start,
             self.opens[rows],
             self.last[lists],
+            score=None if self.score is None else self.score[rows],
+            emphasis=None if self.emphasis is None else self.emphasis[rows],
+            listed=None if self.listed is None else self.listed[rows],
+            prior=None if self.prior is None else self.prior[items],
+            prior_weight=None if self.prior_weight is None else self.prior_weight[items],
         )
 
     @cached_property

@@ -31,12 +31,14 @@ def with_intervals(rankings: Rankings, consensus: Consensus, top: int) -> Consen
     own weights, stretched where needed to hold its own rank.
     """
     lists, key = rankings.lists, ["topic", "expert"]
-    weight = rankings.experts.join(consensus.experts, key, maintain_order="left")["weight"]
-    count = rankings.experts["count"].to_numpy() * 1.0
+    shown = rankings.experts.join(consensus.experts, key, maintain_order="left")["weight"]
+    count = rankings.of_lists("count")
+    given = count * rankings.of_lists("confidence")
+    weight = given * lists.experts.spread(shown.to_numpy() / lists.experts.mean(given))
 
     def of_topics(run: slice) -> Floats:
         panel = lists.panels.span(run)
-        return _intervals(lists.of_topics(run), weight[panel].to_numpy(), count[panel], top)
+        return _intervals(lists.of_topics(run), weight[panel], count[panel], top)
 
     found = np.concatenate(on_cores(of_topics, batches(lists.panels.sum(lists.rows.sizes), PART)))
     found[lists.items.spread(lists.panels.sum(count) < 2)] = np.nan

@@ -1,7 +1,8 @@
 """The result of merging rankings."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import polars as pl
 
@@ -10,14 +11,40 @@ from rankwalk.topics import in_natural_order
 _TABLES = ("ranking", "experts", "topics")
 
 
+class _Table:
+    """A field that takes a table, or a function that makes it when it is first read."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __set__(self, instance: object, table: pl.DataFrame | Callable[[], pl.DataFrame]) -> None:
+        vars(instance)[self._name] = table
+
+    def __get__(self, instance: object, owner: type) -> pl.DataFrame:
+        if instance is None:
+            raise AttributeError(self._name)  # tells `dataclass` that there is no default
+        if callable(make := vars(instance)[self._name]):
+            self.__set__(instance, make())
+        table: pl.DataFrame = vars(instance)[self._name]
+        return table
+
+
 @dataclass(frozen=True)
 class Consensus:
     """Three tables, each with a `topic` column; docs/methods.md lists their columns."""
 
-    ranking: pl.DataFrame
-    experts: pl.DataFrame
-    topics: pl.DataFrame
+    ranking: _Table = _Table()
+    experts: _Table = _Table()
+    topics: _Table = _Table()
     remarks: tuple[str, ...] = ()  # on how the input was read
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in vars(self)}
+
+    def with_remarks(self, remarks: Iterable[str]) -> "Consensus":
+        """The same result with these remarks. Unlike `replace`, this builds no table."""
+        ranking, experts, topics = (vars(self)[name] for name in _TABLES)
+        return Consensus(ranking, experts, topics, tuple(remarks))
 
     @classmethod
     def concat(cls, parts: Iterable["Consensus"], in_order: bool = False) -> "Consensus":
@@ -35,19 +62,6 @@ class Consensus:
         """The part that concerns some topics."""
         chosen = pl.col("topic").is_in(list(topics))
         return replace(self, **{name: getattr(self, name).filter(chosen) for name in _TABLES})
-
-    @classmethod
-    def without_ranking(cls, switched_off: pl.DataFrame) -> "Consensus":
-        """The result for lists of confidence 0: experts without weight, and nothing else."""
-        experts = switched_off.select("topic", "expert", "items", "confidence", "count")
-        ranking = {"topic": str, "item": str, "rank": int, "score": float, "experts": int}
-        topics = {"topic": str, "items": int, "lists": int, "groups": int, "iterations": int}
-        unknown = pl.lit(None, pl.Float64)
-        return cls(
-            pl.DataFrame(schema=ranking),
-            experts.sort("expert").with_columns(weight=0.0, agreement=unknown, trust=unknown),
-            pl.DataFrame(schema=topics | {"residual": float, "note": str}),
-        )
 
     @property
     def notes(self) -> list[str]:

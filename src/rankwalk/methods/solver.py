@@ -1,42 +1,63 @@
 """Weigh the lists, run a method on batches of topics, and name the results."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
 
 from rankwalk.chain.arrays import Floats, Ints, Segments, batches, changes
 from rankwalk.chain.groups import compared_groups
-from rankwalk.chain.lists import PART, Lists
-from rankwalk.chain.sorting import sort_within
+from rankwalk.chain.lists import PART
+from rankwalk.chain.sorting import sort_within, sorted_runs
 from rankwalk.methods.consensus import Consensus
-from rankwalk.methods.correlation import correlate
 from rankwalk.methods.luce import luce
-from rankwalk.methods.notes import topic_notes
 from rankwalk.methods.registry import METHODS, NEED_PAIRS
 from rankwalk.methods.scores import Scores
+from rankwalk.methods.summaries import expert_table, switched_off_result, topic_table
 from rankwalk.methods.weights import weigh
 from rankwalk.options import Options
 from rankwalk.parallel import on_cores
 from rankwalk.rankings import Rankings
 
 
+@dataclass(frozen=True)
+class Operator:
+    """Coded lists with their weights, in batches of topics: all that a method needs."""
+
+    options: Options
+    batches: list[tuple[Rankings, Floats, Floats | None]]  # with weights and starting strengths
+    switched_off: pl.DataFrame | None
+
+
 def solve(rankings: Rankings, options: Options) -> Consensus:
     """The consensus of each topic. A topic's numbers do not depend on the other topics."""
+    return solve_operator(build_operator(rankings, options))
+
+
+def build_operator(rankings: Rankings, options: Options) -> Operator:
+    """The first half of `solve`: split the topics into batches and weigh their lists."""
     lists = rankings.lists
     loads = lists.panels.sum(lists.rows.sizes)
     if options.method in NEED_PAIRS:
         loads += lists.items.sizes**2 / 16
-    parts = on_cores(lambda run: _solve(rankings.of_topics(run), options), batches(loads, 2 * PART))
-    if rankings.switched_off.height or not parts:
-        parts.append(Consensus.without_ranking(rankings.switched_off))
-    return (
-        parts[0] if len(parts) == 1 else Consensus.concat(parts, rankings.switched_off.is_empty())
-    )
+    parts = map(rankings.of_topics, batches(loads, 2 * PART))
+    weighed = on_cores(lambda part: (part, *weigh(part, options)), parts)
+    return Operator(options, weighed, rankings.switched_off)
 
 
-def _solve(rankings: Rankings, options: Options) -> Consensus:
+def solve_operator(operator: Operator) -> Consensus:
+    """The second half of `solve`: run the method and name the results."""
+    parts = on_cores(lambda batch: _solve(*batch, operator.options), operator.batches)
+    if operator.switched_off is not None or not parts:
+        return Consensus.concat([*parts, switched_off_result(operator.switched_off)])
+    return parts[0] if len(parts) == 1 else Consensus.concat(parts, in_order=True)
+
+
+def _solve(
+    rankings: Rankings, weight: Floats, strength: Floats | None, options: Options
+) -> Consensus:
     lists = rankings.lists
-    groups = compared_groups(lists)  # first, while little else is in memory
-    weight, strength = weigh(rankings, options)
+    groups = compared_groups(lists)
     if options.method == "luce":
         scores = luce(lists, weight, options, start=strength)
     else:
@@ -44,28 +65,36 @@ def _solve(rankings: Rankings, options: Options) -> Consensus:
     order, ties = _sort(lists.items, scores)
     rank = ties.spread(ties.starts) - lists.items.spread(lists.items.starts) + 1
     group = _numbered(lists.items, groups[order])
-    count = rankings.experts["count"].to_numpy()
     shared = {name: ties.spread(ties.mean(column[order])) for name, column in _columns(scores)}
     ranking = {
         "topic": rankings.topics.gather(lists.items.owner),
         "item": rankings.items.gather(order),
         "rank": rank,
         "score": shared.pop("score"),
-        "experts": np.bincount(lists.item, lists.rows.spread(count))[order].astype(np.int64),
+        "experts": _people(rankings)[order].astype(np.int64),
         **shared,
         "group": group,
     }
     standing = np.empty(len(order))
     standing[order] = -(rank + ties.spread(ties.sizes - 1) / 2)
-    experts = rankings.experts.select("topic", "expert").with_columns(
-        pl.Series("items", lists.rows.sizes),
-        *rankings.experts.select("confidence", "count"),
-        pl.Series("weight", weight),
-        pl.Series("agreement", correlate(lists, standing), nan_to_null=True),
-        rankings.experts["trust"],
+    return Consensus(
+        pl.DataFrame(ranking),
+        lambda: expert_table(rankings, weight, standing),
+        lambda: topic_table(rankings, scores, lists.items.max(group)),
     )
-    topics = _topics(rankings, scores, lists.items.max(group))
-    return Consensus(pl.DataFrame(ranking), experts, topics)
+
+
+def _people(rankings: Rankings) -> Floats:
+    """How many people named each item, in however many lists."""
+    lists = rankings.lists
+    item, count = lists.item, lists.rows.spread(rankings.of_lists("count"))
+    if lists.listed is not None:
+        count *= lists.listed
+    if len(lists.experts) < len(lists.rows):
+        expert = lists.rows.spread(lists.experts.owner)
+        order, alike = sorted_runs((expert * lists.n_items + item).view(np.uint64))
+        item, count = item[order[alike.starts]], alike.max(count[order])
+    return np.bincount(item, count, lists.n_items).astype(float)
 
 
 def _columns(scores: Scores) -> list[tuple[str, Floats]]:
@@ -90,19 +119,3 @@ def _numbered(topics: Segments, labels: Ints) -> Ints:
     seen: Ints = np.cumsum(first[labels] == np.arange(len(labels)), dtype=np.intp)
     numbers: Ints = seen[first[labels]] - topics.spread(seen[topics.starts]) + 1
     return numbers
-
-
-def _topics(rankings: Rankings, scores: Scores, groups: Ints) -> pl.DataFrame:
-    lists: Lists = rankings.lists
-    solution, nothing = scores.solution, np.zeros(len(groups))
-    return pl.DataFrame(
-        {
-            "topic": rankings.topics,
-            "items": lists.items.sizes,
-            "lists": lists.panels.sizes,
-            "groups": groups,
-            "iterations": solution.iterations if solution else nothing.astype(np.int64),
-            "residual": solution.residual if solution else nothing,
-            "note": pl.Series(topic_notes(lists, groups, scores), dtype=pl.String),
-        }
-    )

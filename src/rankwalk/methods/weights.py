@@ -22,13 +22,13 @@ _ECHOED_MERIT = 4.7  # that of a correlation of 0.9
 def weigh(rankings: Rankings, options: Options) -> tuple[Floats, Floats | None]:
     """Weights that average 1 a person in each topic, and strengths to start `luce` from."""
     lists = rankings.lists
-    confidence = rankings.experts["confidence"].to_numpy()
-    count: Floats = rankings.experts["count"].to_numpy().astype(float)
+    confidence = rankings.of_lists("confidence")
+    count = rankings.of_lists("count")
     confidence = np.maximum(_relative(lists.panels, confidence, count), _FAINTEST)
     if not options.learns:
         return count * confidence, None
-    trust = np.maximum(rankings.experts["trust"].fill_null(1.0).to_numpy(), FLOOR)
-    doubt = 1 - 0.6 * rankings.experts["certainty"].fill_null(0.0).to_numpy()
+    trust = np.maximum(rankings.of_lists("trust"), FLOOR)
+    doubt = 1 - 0.6 * rankings.of_lists("certainty", 0.0)
 
     def with_record(weight: Floats) -> Floats:
         """The longer an expert's record, the less a list's confidence and agreement add."""
