@@ -31,6 +31,7 @@ def approximate_inverse(walk: Walk, restart: float) -> Callable[[Floats], Floats
             (source, (tie if walk.ties else onward)[sends], rate[sends] * per_weight[source]),
             (tie[links], onward[links], np.ones(links.sum())),
             (tie[named], part.slot[named], np.ones(named.sum())),
+            (source, source, -rate[sends] * per_weight[source] * walk.ties),  # idling is no step
         ]
     source, target, share = map(np.concatenate, zip(*edges, strict=True))
     system = eye_array(size) - coo_array((share, (target, source)), (size, size))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rankwalk.chain.arrays import Floats, ratio
+from rankwalk.chain.arrays import Floats, Mask, ratio
 from rankwalk.chain.entries import Entries
 from rankwalk.chain.lists import Lists
 
@@ -34,9 +34,15 @@ class Walk:
 
     def reach(self, part: Entries, values: Floats, backward: bool = False) -> Floats:
         """Sum over the entries in each entry's reach, or (backward) that have it in theirs."""
-        if self.downward != backward:
-            return part.up_to(values) if self.ties else part.below(values)
-        return part.down_to(values) if self.ties else part.above(values)
+        beyond = part.below(values) if self.downward != backward else part.above(values)
+        if not self.ties:
+            return beyond
+        # A step to the item itself is idling: as a step, it would trap the solver at the top.
+        others = part.ties.spread(part.ties.sum(values)) - values * self.is_named(part)
+        return beyond + others
+
+    def is_named(self, part: Entries) -> Mask:
+        return part.slot < self.lists.n_items
 
     @cached_property
     def rates(self) -> list[Floats]:
@@ -54,6 +60,10 @@ class Walk:
 
     @cached_property
     def idling(self) -> Floats:
+        if self.ties:
+            return self.lists.collect(
+                map(np.multiply, self.rates, map(self.is_named, self.lists.parts))
+            )
         if self.idle is None:
             return np.zeros(self.lists.n_items)
         return self.lists.weighted_sum(self.weight, self.idle)

@@ -4,29 +4,36 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rankwalk.chain.arrays import Floats, Ints, Segments, batches, changes
+from rankwalk.chain.arrays import Floats, Ints, Mask, Segments, batches, changes
 from rankwalk.chain.lists import Lists
 from rankwalk.chain.pairs import margins
 from rankwalk.methods.scores import Scores
 from rankwalk.options import Options
 
 EXACT_UP_TO = 15  # items in one block
-_NOTES = {True: "exact optimum", False: "local search; a better order may exist"}
+# No two different sums of whole multiples of these are equal, so they leave no tie.
+_UNRELATED = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47])
+_NOTES = (
+    "exact optimum",
+    "exact optimum; other orders are as good, and the items' names chose among them",
+    "local search; a better order may exist",
+)
 
 
 def kemeny(lists: Lists, weight: Floats, options: Options) -> Scores:
     """Exact where the majorities cut a topic into small enough blocks, else a local optimum."""
-    place, exact = np.empty(lists.n_items), np.ones(lists.n_items, dtype=bool)
+    place, note = np.empty(lists.n_items), np.zeros(lists.n_items, dtype=np.intp)
     for items, margin in margins(lists, weight):
         for topic, block, offset in _blocks(margin):
             inner = margin[topic[:, None, None], block[:, :, None], block[:, None, :]]
-            small = block.shape[1] <= EXACT_UP_TO
-            loads = np.full(len(block), 2 ** min(block.shape[1], 16))
-            solver = _exact_places if small else _searched_places
-            places = np.concatenate([solver(inner[run]) for run in batches(loads, 2**16)])
-            place[items[topic[:, None], block]] = offset[:, None] + places
-            exact[items[topic[:, None], block]] = small
-    notes = [_NOTES[not inexact] for inexact in lists.items.max(~exact)]
+            own, size = items[topic[:, None], block], block.shape[1]
+            for run in batches(np.full(len(block), 2 ** min(size, 16)), 2**16):
+                if size > EXACT_UP_TO:
+                    place[own[run]], note[own[run]] = _searched_places(inner[run]), 2
+                else:
+                    place[own[run]], note[own[run, 0]] = _exact_places(inner[run])
+            place[own] += offset[:, None]
+    notes = [_NOTES[number] for number in lists.items.max(note)]
     return Scores(lists.items.spread(lists.items.sizes) - 1 - place, notes=notes)
 
 
@@ -47,36 +54,63 @@ def _blocks(margin: Floats) -> Iterator[tuple[Ints, Ints, Ints]]:
         yield topic, order.ravel()[blocks.elements(chosen)].reshape(-1, length), offset
 
 
-def _exact_places(margin: Floats) -> Floats:
-    """Dynamic programming over subsets (Held and Karp 1962), for a stack of blocks.
+def _exact_places(margin: Floats) -> tuple[Floats, Mask]:
+    """For a stack of blocks, the places in an optimal order, and whether names had to choose it.
 
-    Among optima the one that best follows the summed margins wins. If several still remain, an
-    item takes its mean place in them, so that names decide nothing.
+    Among optima, those that best follow the summed margins remain. Items tie only where every
+    order of them is optimal: the mean of several optima is in general no optimum.
     """
-    size = margin.shape[1]
     margin = margin / np.maximum(np.abs(margin).max(axis=(1, 2), keepdims=True), 1e-300)
-    lead = margin.sum(axis=2)
-    margin = margin + 1e-9 * (lead[:, :, None] - lead[:, None, :])
-    member = (np.arange(2**size)[:, None] >> np.arange(size)) & 1
-    gain = np.einsum("sj,tji->tsi", member * 1.0, margin, optimize=True)  # of a set over an item
-    best, ways, onward = np.zeros((3, len(margin), 2**size))
-    ways[:, 0] = onward[:, -1] = 1
-    layers = []
-    for count in range(1, size + 1):
-        sets = np.flatnonzero(member.sum(axis=1) == count)
-        final = np.nonzero(member[sets])[1].reshape(-1, count)
-        before = sets[:, None] ^ (1 << final)
-        value = best[:, before] + gain[:, before, final]
-        best[:, sets] = value.max(axis=2)
-        optimal = value > best[:, sets, None] - 1e-12
-        ways[:, sets] = (optimal * ways[:, before]).sum(axis=2)
-        layers.append((sets, before, optimal))
-    for sets, before, optimal in reversed(layers):
-        topic, end, step = np.nonzero(optimal & (onward[:, sets, None] > 0))
-        np.add.at(onward, (topic, before[end, step]), onward[topic, sets[end]])
-    # An item's place is the number of an order's non-empty beginnings that lack it.
-    places: Floats = (ways * onward)[:, 1:] @ (1.0 - member[1:]) / ways[:, -1:]
-    return places
+    orders = _Orders(*margin.shape[:2])
+    orders.keep_best(np.einsum("sj,tji->tsi", orders.member, margin, optimize=True))
+    orders.favour(margin.sum(axis=2))
+    together = orders.gaps() == 0
+    in_cycle = (together & (together & (margin != 0)).any(axis=1, keepdims=True)).any(axis=2)
+    if in_cycle.any():
+        twins = (margin[:, :, None] == margin[:, None]).all(axis=3)
+        first_alike = np.where(in_cycle, twins.argmax(axis=2), together.argmax(axis=2))
+        orders.favour(-_UNRELATED[first_alike])
+    return (np.sign(orders.gaps()).sum(axis=2) + margin.shape[1] - 1) / 2, in_cycle.any(axis=1)
+
+
+class _Orders:
+    """The orders of each block as paths through the subsets of its items (Held and Karp 1962)."""
+
+    def __init__(self, blocks: int, size: int) -> None:
+        self.member: Floats = (np.arange(2**size)[:, None] >> np.arange(size) & 1) * 1.0
+        self._begins_all = np.zeros((blocks, 2**size), dtype=bool)  # of the orders that are kept
+        self._layers: list[tuple[Ints, Ints, Ints, Mask]] = []
+        counts = self.member.sum(axis=1)
+        for count in range(1, size + 1):
+            sets = np.flatnonzero(counts == count)
+            final = np.nonzero(self.member[sets])[1].reshape(-1, count)
+            kept = np.ones((blocks, *final.shape), dtype=bool)
+            self._layers.append((sets, sets[:, None] ^ (1 << final), final, kept))
+
+    def keep_best(self, gain: Floats) -> None:
+        """Keep the orders of most gain. `gain` is by block, subset and the item that follows it."""
+        best, ways, onward = np.zeros((3, *self._begins_all.shape))
+        ways[:, 0] = onward[:, -1] = 1
+        for sets, before, final, kept in self._layers:
+            value = np.where(kept, best[:, before] + gain[:, before, final], -np.inf)
+            best[:, sets] = value.max(axis=2)
+            kept &= value > best[:, sets, None] - 1e-10
+            ways[:, sets] = (kept * ways[:, before]).sum(axis=2)
+        for sets, before, _, kept in reversed(self._layers):
+            block, end, step = np.nonzero(kept & (onward[:, sets, None] > 0))
+            np.add.at(onward, (block, before[end, step]), onward[block, sets[end]])
+        self._begins_all = ways * onward == ways[:, -1:]
+
+    def favour(self, merit: Floats) -> None:
+        """Keep the orders that put the items of most merit earliest."""
+        if (self._begins_all.sum(axis=1) <= merit.shape[1]).any():
+            self.keep_best(-self.member.sum(axis=1)[:, None] * merit[:, None, :])
+
+    def gaps(self) -> Floats:
+        """For each two items: above 0 if all orders have a cut with the first behind the other."""
+        cuts_before = self._begins_all @ (1 - self.member)
+        gaps: Floats = cuts_before[:, :, None] - cuts_before[:, None, :]
+        return gaps
 
 
 def _searched_places(margins: Floats) -> Floats:
