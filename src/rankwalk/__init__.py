@@ -11,14 +11,17 @@ if TYPE_CHECKING:
     from rankwalk.api import influence as influence
     from rankwalk.api import similarity as similarity
     from rankwalk.api import transition_matrix as transition_matrix
+    from rankwalk.assignment import assign as assign
     from rankwalk.evaluation.simulation import simulate_panel as simulate_panel
     from rankwalk.methods import Consensus as Consensus
     from rankwalk.report import write_report as write_report
     from rankwalk.tables import RankTable as RankTable
     from rankwalk.workspace.explaining import explain as explain
+    from rankwalk.workspace.paths import Workspace as Workspace
 
 # Imported on first use, so that each command loads only the libraries that it needs.
 _HOMES = {
+    "assign": "assignment",
     "backtest": "api",
     "combine": "api",
     "Consensus": "methods",
@@ -28,6 +31,7 @@ _HOMES = {
     "simulate_panel": "evaluation.simulation",
     "transition_matrix": "api",
     "RankTable": "tables",
+    "Workspace": "workspace.paths",
     "write_report": "report",
 }
 __all__ = ["ConvergenceError", "InputError", "RankwalkError", "TooLargeError"]
