@@ -2,7 +2,7 @@
 
 from rankwalk.readers.features import scan_features
 from rankwalk.readers.findings import Reading, by_note, counted, quoted, some
-from rankwalk.readers.folders import as_unicode, is_data_file, list_files
+from rankwalk.readers.folders import as_unicode, is_skipped, list_files
 from rankwalk.readers.inputs import read_rankings
 from rankwalk.readers.interface import Assembly, assemble, read_file, read_table, stack
 from rankwalk.readers.lists import SCHEMA
@@ -26,7 +26,7 @@ __all__ = [
     "by_note",
     "counted",
     "folded",
-    "is_data_file",
+    "is_skipped",
     "list_files",
     "quoted",
     "read_file",

@@ -17,12 +17,10 @@ def list_files(folder: Path) -> list[tuple[Path, str]]:
     return [(Path(path), topic) for path, topic in walk_files(str(folder))]
 
 
-def is_data_file(path: str) -> bool:
-    """False for hidden, lock, system and unfinished files, by their path within a folder."""
-    return not any(
-        name.startswith((".", "~$")) or name.endswith(_UNFINISHED) or name in _SYSTEM_NAMES
-        for name in path.lower().split("/")
-    )
+def is_skipped(name: str) -> bool:
+    """Whether a file or folder of this name is hidden, a lock, the system's or unfinished."""
+    name = name.lower()
+    return name.startswith((".", "~$")) or name.endswith(_UNFINISHED) or name in _SYSTEM_NAMES
 
 
 def as_paths(source: Any) -> list[Path] | None:
