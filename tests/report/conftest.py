@@ -1,6 +1,5 @@
-import shutil
-
 import pytest
+from browsing import chromium
 from workspace.desk import new_workspace
 
 import rankwalk
@@ -13,11 +12,8 @@ def workspace(tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is absent")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
+    with chromium() as opened:
+        yield opened
 
 
 @pytest.fixture
@@ -25,15 +21,16 @@ def report(browser, tmp_path):
     """Write a report and open it. Any error, dialog or request fails the test."""
     path, mishaps = tmp_path / "report.html", []
     page = browser.new_page()
-    page.set_default_timeout(15_000)
+    page.set_default_timeout(10_000)
     page.on("console", lambda message: mishaps.append(message.text))
     page.on("pageerror", mishaps.append)
     page.on("dialog", lambda dialog: (mishaps.append(dialog.message), dialog.dismiss()))
     page.on("request", lambda r: r.url.startswith(path.as_uri()) or mishaps.append(r.url))
 
-    def opened(source, **settings):
+    def opened(source, address="", **settings):
         rankwalk.write_report(source, path, **settings)
-        page.goto(path.as_uri())
+        page.goto("about:blank")  # else a new address would not load the new file
+        page.goto(path.as_uri() + address)
         return page
 
     yield opened

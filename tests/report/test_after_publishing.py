@@ -41,7 +41,7 @@ def test_a_run_has_a_report_and_a_plot_and_follows_the_features(
     assert b">D</text>" in b64decode(image.removeprefix("data:image/svg+xml;base64,"))
 
     shutil.copytree(EXAMPLE / "features", workspace.features, dirs_exist_ok=True)
-    assert pipeline() == report.parent and len(data_of(report)["features"]["curves"]) == 3
+    assert pipeline() == report.parent and len(data_of(report)["rank_tables"]["curves"]) == 3
     made = report.stat().st_mtime_ns
     pipeline()
     assert report.stat().st_mtime_ns == made

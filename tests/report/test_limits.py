@@ -21,7 +21,7 @@ def made(tmp_path):
 
 def test_costly_parts_cover_the_latest_topics(made, monkeypatch):
     panel = rankwalk.simulate_panel(items=8, experts=4, length=8, topics=9)
-    for name, topics in {"SHOWN": 6, "SIMILARITY": 3, "INFLUENCE": 2, "BACKTEST": 4}.items():
+    for name, topics in {"SHOWN": 6, "SIMILARITY": 3, "WHAT_IF": 2, "BACKTEST": 4}.items():
         monkeypatch.setattr(limits, name, Limit(topics, 10**6))
     data = made(panel.table, truth=panel.truth)
     assert [topic["topic"] for topic in data["topics"]] == [f"topic{n}" for n in range(4, 10)]
@@ -36,7 +36,7 @@ def test_costly_parts_cover_the_latest_topics(made, monkeypatch):
 @pytest.mark.parametrize("shape", [(600, 6, 400), (8, 400, 6)])
 def test_one_large_topic_is_tested_on_a_sample_and_without_influence(made, monkeypatch, shape):
     monkeypatch.setattr(limits, "BACKTEST_WITHOUT_TRUTH", Limit(10, 600))
-    monkeypatch.setattr(limits, "INFLUENCE_OF_ONE", 1000)
+    monkeypatch.setattr(limits, "WHAT_IF_OF_ONE", 1000)
     items, experts, length = shape
     data = made(rankwalk.simulate_panel(items=items, experts=experts, length=length).table)
     assert "sample" in data["backtest_notes"][0] and data["backtest"][0]["spearman"] > 0.3

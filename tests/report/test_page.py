@@ -60,7 +60,7 @@ def test_the_page_shows_the_numbers_of_the_library(report):
 
     influence = rankwalk.influence(panel.table, top=5)
     decisive = influence.filter(pl.col("changes_top") | pl.col("changes_first"))["expert"]
-    assert [row[0] for row in rows(page, "#influence > div:first-of-type")] == list(decisive) != []
+    assert [row[0] for row in rows(page, "#influence > div:not(#twins)")] == list(decisive) != []
     tested = rankwalk.backtest(panel.table, methods=[]).summary.filter(method="mean")
     assert ["Plain average", f"{tested['spearman'][0]:.2f}"] == rows(page, "#accuracy")[1][:2]
 
@@ -84,11 +84,13 @@ def test_topics_are_switched_and_searched(report):
         ["week 10", "Zürich", "rank 2"],
         ["week 9", "Zürich", "rank 1"],
     ]
-    page.click("#elsewhere button")
+    page.click("#elsewhere a")
+    page.get_by_role("heading", name="week 10").wait_for()
     assert [row[1] for row in rows(page, "#ranking")] == ["Zürich"]
     page.fill("#search", "cy")
     assert [row[0] for row in rows(page, "#experts")] == ["cy"]
     page.get_by_text("Clear the search").click()
+    page.wait_for_selector(".summary")
     assert len(rows(page, "#ranking")) == 4
 
 
@@ -98,9 +100,9 @@ def test_an_item_tells_why_it_is_there(report):
     )
     page.get_by_role("button", name="B", exact=True).press("Enter")
     why = page.text_content(".why")
-    assert "Against A (rank 1): 1 expert puts it higher and 2 lower; by weight, 33% higher" in why
+    assert "Against A (rank 1): 1 expert puts it higher and 2 lower." in why
+    assert "By weight A wins, with 67% to 33%" in why
     assert "Against C (rank 3): 3 experts put it higher and 0 lower" in why
-    page.get_by_role("button", name="B", exact=True).click()
     page.get_by_role("button", name="C", exact=True).click()
     assert [row[1] for row in rows(page, ".why")] == ["3 of 3", "3 of 3", "not in their top 2"]
 
@@ -121,15 +123,16 @@ def test_a_workspace_report_tells_of_changes_and_weak_spots(report, workspace):
         ranking.rank_batch(batch)
 
     page = report(workspace.root)
+    assert "drift" not in page.text_content(".summary")
     assert "one list" in page.text_content(".summary")
     page.select_option("#topic", "w1")
     assert "New lists: copy and hermit" in page.text_content("#movers")
     assert ["bo and copy", "7", "1.00"] in rows(page, "#influence")
-    assert "2 of 9 items were ranked by only one expert: X" in page.text_content("#cautions")
+    assert "2 of 9 items rest on at most one expert: X" in page.text_content("#cautions")
     assert ["2", "X", "2"] in rows(page, "#cautions")
     assert rows(page, "#cautions")[-1][:2] == ["inbox/w1/<b>.csv", "rejected"]
-    assert page.locator("#features polyline").count() == 3
-    assert rows(page, "#features")[0][:2] == ["2026-W06.csv", "volume drifted"]
+    assert page.locator("#rank-tables polyline").count() == 3
+    assert rows(page, "#rank-tables")[0][:2] == ["2026-W06.csv", "volume drifted"]
 
 
 def test_a_long_ranking_unfolds_and_fits_a_phone_and_paper(report):
@@ -161,10 +164,3 @@ def test_scant_input_still_gets_a_page(report, source, settings, expected):
     text = page.text_content("main")
     assert expected in text
     assert not any(slip in text for slip in ("undefined", "NaN", "null", "[object"))
-
-
-def test_a_preview_without_scripts_shows_the_plot(browser, tmp_path):
-    rankwalk.write_report(WEEKS, tmp_path / "report.html")
-    page = browser.new_page(java_script_enabled=False)
-    page.goto((tmp_path / "report.html").as_uri())
-    assert page.locator("img").bounding_box()["width"] == 760

@@ -1,6 +1,6 @@
 """The backtest against the plain average, on as much history as a report can afford."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -16,6 +16,7 @@ _LEAST_LENGTH = 20  # to which a sample of items may thin the average list
 class Accuracy:
     summary: pl.DataFrame  # as that of a `Backtest`; empty where there is nothing to score
     notes: list[str]
+    by_group: pl.DataFrame = field(default_factory=pl.DataFrame)
 
 
 def quick_backtest(

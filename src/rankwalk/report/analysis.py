@@ -1,4 +1,4 @@
-"""What a report says of a report. Each table is worked out when a format first asks for it."""
+"""What a report says. Each table is worked out when a format first asks for it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +10,7 @@ from rankwalk.evaluation.influence import influence
 from rankwalk.evaluation.intervals import with_intervals
 from rankwalk.evaluation.similarity import similarity
 from rankwalk.evaluation.track_record import expert_records
-from rankwalk.evaluation.what_if import FEWEST_VARIANTS
+from rankwalk.evaluation.what_if import affordable, ranks_without
 from rankwalk.methods import Consensus
 from rankwalk.rankings import Rankings
 from rankwalk.readers.settings import DEFAULT_TOPIC
@@ -19,6 +19,7 @@ from rankwalk.report.accuracy import Accuracy, quick_backtest
 from rankwalk.report.limits import of_topics
 from rankwalk.report.report_input import ReportInput
 from rankwalk.report.series import previous_topics
+from rankwalk.report.support import describe_experts, unlisted_conclusions
 
 
 @dataclass(frozen=True)
@@ -27,24 +28,28 @@ class Analysis:
 
     @cached_property
     def topics(self) -> pl.DataFrame:
-        """The topics that are shown, those of most interest first: just changed, then latest."""
-        report = self.report
+        """The topics that are shown, those of most interest first: with news, then latest."""
+        report, history, topic = self.report, self.report.history, pl.col("topic")
         topics = (
             report.consensus.topics.with_row_index("turn")
             .join(report.lists.group_by("topic").agg(rows=pl.len().cast(pl.Int64)), "topic")
             .join(previous_topics(report.consensus), "topic", how="left")
-            .join(report.history.updates, "topic", how="left")
+            .join(history.updates, "topic", how="left")
+            .with_columns(
+                has_new_lists=topic.is_in(history.new_lists),
+                has_new_outcome=topic.is_in(history.new_outcomes),
+            )
         )
         if report.only is not None:
             if unknown := set(report.only) - set(topics["topic"]) or not report.only:
                 raise InputError(f"`only` must name topics that exist, not {unknown or 'none'}")
-            topics = topics.filter(pl.col("topic").is_in(report.only))
+            topics = topics.filter(topic.is_in(report.only))
         # The latest of a series, such as this week, leads even if a one-off topic sorts after it.
         # Files outside the topics' subfolders are more likely strays than the latest.
-        turn = pl.when(pl.col("topic") == DEFAULT_TOPIC).then(-1).otherwise("turn")
+        turn = pl.when(topic == DEFAULT_TOPIC).then(-1).otherwise("turn")
         leads = turn == turn.filter(pl.col("previous").is_not_null()).max()
-        interest = [pl.col("is_latest").fill_null(False), leads.fill_null(False), turn]
-        topics = topics.sort(interest, descending=True)
+        interest: list[str | pl.Expr] = ["has_new_lists", "has_new_outcome", leads, turn]
+        topics = topics.sort(interest, descending=True, nulls_last=True)
         return of_topics(topics, limits.SHOWN.admit(topics))
 
     @property
@@ -65,16 +70,52 @@ class Analysis:
         return with_intervals(Rankings.from_table(self.lists), shown, self.report.options.top)
 
     @cached_property
+    def experts(self) -> pl.DataFrame:
+        return describe_experts(self.lists)
+
+    @cached_property
+    def unlisted(self) -> pl.DataFrame:
+        return unlisted_conclusions(self.experts, self.topics)
+
+    @cached_property
+    def set_aside(self) -> pl.DataFrame:
+        """The files of the topics shown and of no known topic, those that need care first."""
+        hidden = self.report.consensus.topics.join(self.topics, "topic", how="anti")
+        files = self.report.set_aside.join(hidden, "topic", how="anti", maintain_order="left")
+        return files.sort(pl.col("status") == "superseded", maintain_order=True)
+
+    @cached_property
+    def features(self) -> pl.DataFrame:
+        return pl.DataFrame(schema={"topic": str})
+
+    @cached_property
+    def effects(self) -> pl.DataFrame:
+        """The places that each list of a topic's last change gained each item, largest first."""
+        history, options = self.report.history, self.report.options
+        found = [pl.DataFrame(schema={"topic": str, "item": str, "expert": str, "effect": int})]
+        if history.replaced is None:
+            return found[0]
+        changed = history.submissions.group_by("topic").len("changed_lists")
+        topics = self.topics.join(changed, "topic", maintain_order="left")
+        for topic in limits.what_if_topics(topics, pl.col("changed_lists")):
+            rows, before = (table.filter(topic=topic) for table in (self.lists, history.replaced))
+            experts = history.submissions.filter(topic=topic)["expert"]
+            tried = experts.head(affordable(rows, limits.WHAT_IF_OF_ONE)).to_list()
+            undone = ranks_without(rows, tried, options, instead=before)
+            moves = self.consensus.ranking.filter(topic=topic).join(undone, "item")
+            effect = pl.col("rank_right") - pl.col("rank")
+            found.append(moves.select("topic", "item", "expert", effect=effect))
+        return pl.concat(found).sort(-pl.col("effect").abs(), "expert", "item")
+
+    @cached_property
     def influence(self) -> pl.DataFrame:
-        rows = pl.col("rows")
-        topics = self.topics.filter(
-            pl.col("lists") > 1, FEWEST_VARIANTS * rows <= limits.INFLUENCE_OF_ONE
-        )
-        tried = limits.INFLUENCE.admit(topics, rows * pl.col("lists"))
+        panels = self.experts.group_by("topic").len("panel")
+        topics = self.topics.join(panels, "topic", maintain_order="left")
+        tried = limits.what_if_topics(topics.filter(pl.col("panel") > 1), pl.col("panel"))
         if tried.is_empty():
             return pl.DataFrame(schema={"topic": str})
         consensus, lists = self.report.consensus.of_topics(tried), of_topics(self.lists, tried)
-        return influence(lists, consensus, self.report.options, limits.INFLUENCE_OF_ONE)
+        return influence(lists, consensus, self.report.options, limits.WHAT_IF_OF_ONE)
 
     @cached_property
     def compared_topics(self) -> pl.Series:

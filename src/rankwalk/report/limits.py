@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from rankwalk.evaluation.what_if import FEWEST_VARIANTS
+
 
 @dataclass(frozen=True)
 class Limit:
@@ -19,10 +21,16 @@ class Limit:
 
 SHOWN = Limit(2_000, 1_200_000)
 SIMILARITY = Limit(40, 500_000)
-INFLUENCE = Limit(12, 400_000)  # a topic's rows count once for each list that is taken out
-INFLUENCE_OF_ONE = 1_300_000  # enough for all 50 lists of 500 items
+WHAT_IF = Limit(12, 400_000)  # a topic's rows count once for each time that it is solved again
+WHAT_IF_OF_ONE = 1_300_000  # enough for all 50 lists of 500 items
 BACKTEST = Limit(2_000, 250_000)
 BACKTEST_WITHOUT_TRUTH = Limit(2_000, 15_000)  # each method is solved five times
+
+
+def what_if_topics(topics: pl.DataFrame, variants: pl.Expr) -> pl.Series:
+    """The leading topics that can be solved again in so many variants, or at least in a few."""
+    rows = pl.col("rows")
+    return WHAT_IF.admit(topics.filter(FEWEST_VARIANTS * rows <= WHAT_IF_OF_ONE), rows * variants)
 
 
 def of_topics(table: pl.DataFrame, topics: pl.Series) -> pl.DataFrame:

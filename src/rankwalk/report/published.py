@@ -1,27 +1,36 @@
-"""The report of a workspace's published run."""
+"""The report on a workspace's published run."""
 
 from dataclasses import replace
 
 import polars as pl
 
-from rankwalk.evaluation.explanation import changed_lists
 from rankwalk.report.accuracy import Accuracy
 from rankwalk.report.limits import of_topics
 from rankwalk.report.rank_tables import describe_rank_tables
-from rankwalk.report.report_input import EARLIER_RANKS, SUBMISSIONS, UPDATES, History, ReportInput
+from rankwalk.report.report_input import (
+    EARLIER_RANKS,
+    ROUNDS,
+    SUBMISSIONS,
+    UPDATES,
+    History,
+    ReportInput,
+)
 from rankwalk.report.wording import local_time
 from rankwalk.report.writing import render
 from rankwalk.workspace.backtesting import backtest_notes
-from rankwalk.workspace.history import last_changes
+from rankwalk.workspace.history import Change, last_changes
 from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.runs import Run
 
 _RUNS_BACK = 100
-_WITH_SUBMISSIONS = 10  # of the latest changes
+_WITH_CAUSES = 10  # of the latest changes; each takes reading the lists of two runs
+_OLDER = "this page has no room for the causes of an older update; `rankwalk explain` gives them"
 
 
 def from_run(workspace: Workspace, run: Run) -> ReportInput:
+    """All that a report says about a run."""
     is_replay = run.folder.parent == workspace.replays
+    in_use = run.lists["file"].unique().implode()
     return ReportInput(
         run.lists,
         run.truth,
@@ -30,10 +39,14 @@ def from_run(workspace: Workspace, run: Run) -> ReportInput:
         run.record.notes,
         title=workspace.root.name,
         time=run.record.time,
+        anonymous=run.record.settings.get("report", {}).get("anonymous", False),
         accuracy=_last_backtest(run),
         history=_history(run),
-        rejected=run.rejected,
-        features=None if is_replay else describe_rank_tables(workspace),
+        set_aside=run.rejected.with_columns(
+            topic=pl.lit(None, pl.String),
+            counts=pl.col("earlier_version_counts") | pl.col("file").is_in(in_use),
+        ),
+        rank_tables=None if is_replay else describe_rank_tables(workspace),
     )
 
 
@@ -41,8 +54,11 @@ case_of_run = from_run
 
 
 def topic_report(workspace: Workspace, run: Run, topic: str, checksum: str | None = None) -> bytes:
-    """The page of one topic."""
-    return render(replace(from_run(workspace, run), only=[topic]))
+    """The page of one topic, to be kept with its closed round."""
+    report = from_run(workspace, run)
+    closing = pl.DataFrame([{"topic": topic, "checksum": checksum}], ROUNDS)
+    rounds = report.rounds.update(closing, "topic", how="full")
+    return render(replace(report, only=[topic], rounds=rounds, rank_tables=None))
 
 
 def _last_backtest(run: Run) -> Accuracy | None:
@@ -58,15 +74,23 @@ def _last_backtest(run: Run) -> Accuracy | None:
 
 
 def _history(run: Run) -> History:
-    updates, ranks, submissions = [], [EARLIER_RANKS.to_frame()], [SUBMISSIONS.to_frame()]
-    for change in last_changes(run, run.consensus.topics["topic"], _RUNS_BACK):
+    changes = list(last_changes(run, run.consensus.topics["topic"], _RUNS_BACK))
+    latest = next((change for change in changes if change.run is run), Change(run, []))
+    ranks, submissions = [EARLIER_RANKS.to_frame()], [SUBMISSIONS.to_frame()]
+    updates, replaced = [], []
+    for age, change in enumerate(changes):
         ranks.append(change.ranks_before())
-        known, time = set(ranks[-1]["topic"]), local_time(change.run.record.time)
-        updates += [(each, time, change.run is run, each not in known) for each in change.topics]
-        if known and change.run.previous and len(submissions) <= _WITH_SUBMISSIONS:
-            topics = ranks[-1]["topic"].unique()
-            now, before = (of_topics(each.lists, topics) for each in (run, change.run.previous))
-            submissions.append(changed_lists(now, before))
+        topics, time = ranks[-1]["topic"].unique(), local_time(change.run.record.time)
+        causes = change.other_causes() if age < _WITH_CAUSES and len(topics) else {}
+        updates += [(each, time, change is latest, causes.get(each, [_OLDER])) for each in topics]
+        if causes and (earlier := change.run.previous):
+            submissions.append(of_topics(change.lists, topics))
+            replaced.append(earlier.lists.join(submissions[-1], ["topic", "expert"], how="semi"))
     return History(
-        pl.DataFrame(updates, UPDATES, orient="row"), pl.concat(ranks), pl.concat(submissions)
+        pl.DataFrame(updates, UPDATES, orient="row"),
+        pl.concat(ranks),
+        pl.concat(submissions),
+        pl.concat(replaced, how="diagonal") if replaced else None,
+        frozenset(latest.lists["topic"]),
+        frozenset(latest.outcomes),
     )

@@ -6,15 +6,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from rankwalk import io
 from rankwalk.api import Request
 from rankwalk.errors import InputError
 from rankwalk.report.analysis import Analysis
+from rankwalk.report.anonymity import without_names
 from rankwalk.report.page import write_page
 from rankwalk.report.plot import write_plot
 from rankwalk.report.report_input import ReportInput
 from rankwalk.report.workbook import write_sheets
 from rankwalk.workspace.paths import Workspace
-from rankwalk.writers import check_target, replacing
+from rankwalk.writers import check_target
 
 FORMATS: dict[str, Callable[[Analysis, Path], None]] = {
     ".html": write_page,
@@ -25,38 +27,65 @@ FORMATS: dict[str, Callable[[Analysis, Path], None]] = {
 
 def write_report(
     source: Any,
-    path: str | Path,
+    path: str | io.Location,
     *,
     title: str | None = None,
     only: Iterable[str] | None = None,
+    anonymous: bool | None = None,
+    truth: Any = None,
     **settings: Any,
 ) -> None:
-    """Write an .html report, an .xlsx workbook or an .svg plot, of all topics or `only` some.
+    """Write a report on a consensus, for those who must defend it.
 
-    The source is a workspace, whose latest run is reported on, or whatever `combine` takes, with
-    its `truth` and other settings.
+    Args:
+        source: A workspace, as a folder, a URL or a `Workspace`, whose latest run is reported on.
+            Or whatever `combine` takes.
+        path: A file or a URL. Its extension picks the format: `.html` is a page that works
+            offline, `.xlsx` a workbook and `.svg` a plot of the leading topic.
+        title: The page's title. By default the workspace's name, or "Consensus ranking".
+        only: The topics to report on. By default all, as far as there is room.
+        anonymous: Whether to number the experts and files, and leave out the text that can name
+            them. By default `report.anonymous` of a workspace's settings, and else false.
+        truth: The known outcomes, as for `combine`.
+        **settings: Any other arguments of `combine`. A workspace has its own, and takes none.
+
+    Raises:
+        InputError: If the source cannot be read, or the path has another extension or no folder.
+
+    Example:
+        >>> lists = {"ada": ["Oslo", "Rome", "Lima"], "bo": ["Rome", "Oslo"]}
+        >>> write_report(lists, "cities.html", anonymous=True)  # doctest: +SKIP
+
+    See also:
+        docs/defending.md, for each section, its method and its limits.
     """
-    check_target(path := Path(path), FORMATS)
-    report = _input_of(source, settings)
-    focus = None if only is None else [only] if isinstance(only, str) else list(only)
-    save(replace(report, title=title or report.title, only=focus), path)
+    check_target(target := io.locate(path), FORMATS)
+    report = _read(source, settings if truth is None else {"truth": truth, **settings})
+    report = replace(
+        report,
+        title=title or report.title,
+        only=None if only is None else [only] if isinstance(only, str) else list(only),
+        anonymous=report.anonymous if anonymous is None else anonymous,
+    )
+    save(report, target)
 
 
-def save(report: ReportInput, path: Path) -> Analysis:
-    """Write whole or not at all, and give what was found."""
-    analysis = Analysis(report)
-    with replacing(path) as draft:
-        FORMATS[path.suffix.lower()](analysis, draft)
+def save(report: ReportInput, path: str | io.Location) -> Analysis:
+    """Write whole or not at all, and give what was worked out."""
+    analysis = Analysis(without_names(report) if report.anonymous else report)
+    with io.replacing(path) as draft:
+        FORMATS[draft.suffix.lower()](analysis, draft)
     return analysis
 
 
 def render(report: ReportInput, suffix: str = ".html") -> bytes:
+    """What `save` would write to a file with this extension."""
     with TemporaryDirectory() as folder:
-        save(report, path := Path(folder, "report" + suffix))
+        save(report, path := Path(folder, f"report{suffix}"))
         return path.read_bytes()
 
 
-def _input_of(source: Any, settings: dict[str, Any]) -> ReportInput:
+def _read(source: Any, settings: dict[str, Any]) -> ReportInput:
     if not (isinstance(source, str | Path) and Workspace(Path(source).expanduser()).inbox.is_dir()):
         request = Request.of(source, **settings).with_record()
         return ReportInput.from_request(request, request.solve())

@@ -11,7 +11,7 @@ from rankwalk.rankings import Rankings
 from rankwalk.readers.settings import DEFAULT_TOPIC
 from rankwalk.workspace.history import Change, last_changes
 from rankwalk.workspace.paths import Workspace
-from rankwalk.workspace.runs import Run, published_run
+from rankwalk.workspace.runs import published_run
 
 
 def explain(workspace: str | Path, item: str, topic: str | None = None) -> Explanation:
@@ -26,11 +26,9 @@ def explain(workspace: str | Path, item: str, topic: str | None = None) -> Expla
     before, notes = rows, consensus.notes
     if ranks.is_empty():
         notes.append("the topic has not changed since it was first published")
-    elif earlier is None:
-        notes.append("the lists from before the last change are no longer kept; see run.keep_runs")
     else:
-        before = earlier.lists.filter(topic=topic)
-        notes += _other_causes(change.run, earlier, topic)
+        before = earlier.lists.filter(topic=topic) if earlier else rows
+        notes += change.other_causes()[topic]
     return Explanation(
         topic,
         item,
@@ -63,19 +61,3 @@ def _find(ranking: pl.DataFrame, item: str, topic: str | None) -> tuple[str, str
     close = process.extract(item, names, processor=utils.default_process, limit=3, score_cutoff=70)
     hint = f"; did you mean {' or '.join(repr(name) for name, *_ in close)}?" if close else ""
     raise InputError(f"no list ranks {item!r}{f' in {topic}' if topic else ''}{hint}")
-
-
-def _other_causes(run: Run, earlier: Run, topic: str) -> list[str]:
-    then, now = (each.consensus.experts.filter(topic=topic) for each in (earlier, run))
-    both = then.join(now, "expert")
-    happened = {
-        "the last change came with other settings": earlier.record.settings != run.record.settings,
-        "the last change came with new outcomes, which changed the track record and the weights": (
-            _outcomes(earlier) != _outcomes(run) and not both["trust"].equals(both["trust_right"])
-        ),
-    }
-    return [note for note, holds in happened.items() if holds]
-
-
-def _outcomes(run: Run) -> set[str]:
-    return {digest for file, digest in run.record.inputs.items() if file.startswith("truth/")}

@@ -1,13 +1,22 @@
-"""Find the run that last changed a topic, however many later runs left it alone."""
+"""Find the run that last changed a topic, however many later runs left it alone, and why it did."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 import polars as pl
 
 from rankwalk.evaluation.explanation import changed_lists
+from rankwalk.topics import in_natural_order
 from rankwalk.workspace.runs import RECORD, Run
+
+# The columns of a prepared table that draw on earlier topics: what each is about, and its name.
+_LEARNED = {
+    "trust": ("expert", "the experts' track records"),
+    "prior": ("item", "what the features say"),
+    "inferred": ("expert", "what leaving an item out is taken to mean"),
+}
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,58 @@ class Change:
             ranks = self.run.changes.select("topic", "item", before="previous_rank").drop_nulls()
         return ranks.filter(pl.col("topic").is_in(self.topics))
 
+    @cached_property
+    def lists(self) -> pl.DataFrame:
+        """Each `topic`, `expert` and `change` of the run, in any topic."""
+        if not (earlier := self.run.previous):
+            return pl.DataFrame(schema=dict.fromkeys(["topic", "expert", "change"], pl.String))
+        kept = set(self.run.consensus.topics["topic"]) - set(self.run.changes["topic"].unique())
+        touched = ~pl.col("topic").is_in(kept)
+        return changed_lists(self.run.lists.filter(touched), earlier.lists.filter(touched))
+
+    @cached_property
+    def outcomes(self) -> set[str]:
+        """The topics whose outcome arrived, was corrected or was withdrawn with the run."""
+        if not (earlier := self.run.previous):
+            return set()
+        truths = [run.truth for run in (self.run, earlier) if run.truth is not None]
+        if not truths:
+            return set()
+        both = pl.concat(truth.select("topic", "item", "value") for truth in truths)
+        return set(both.filter(both.is_unique())["topic"])
+
+    def other_causes(self) -> dict[str, list[str]]:
+        """For each topic, what moved it besides its own lists. No sentence names an expert."""
+        if not (earlier := self.run.previous):
+            gone = "the lists from before the last change are no longer kept; see run.keep_runs"
+            return {topic: [gone] for topic in self.topics}
+        everywhere = list(_other_inputs(self.run, earlier))
+        relearned = {column: self._relearned(column, earlier) for column in _LEARNED}
+        resent = set(self.lists["topic"])
+        causes: dict[str, list[str]] = {}
+        news: dict[str, list[str]] = {"lists changed in": [], "the outcome changed for": []}
+        for topic in in_natural_order({*self.topics, *resent, *self.outcomes}):
+            what = " and ".join(name for c, (_, name) in _LEARNED.items() if topic in relearned[c])
+            why = " and ".join(f"{words} {_few(where)}" for words, where in news.items() if where)
+            causes[topic] = everywhere + [f"{why}, which changed {what}"] * bool(what and why)
+            if what and not causes[topic] and topic not in resent:
+                causes[topic] = [f"{what} changed"]
+            for where, topics in zip(news.values(), (resent, self.outcomes), strict=True):
+                where += [topic] * (topic in topics)
+        return {topic: causes[topic] for topic in self.topics}
+
+    def _relearned(self, column: str, earlier: Run) -> set[str]:
+        """The topics in which this column differs for an expert or item that both runs have."""
+        key = ["topic", _LEARNED[column][0]]
+        now, then = (
+            lists.filter(pl.col("topic").is_in(self.topics))
+            .group_by(key)
+            .agg(value=pl.first(column).cast(float) if column in lists else pl.lit(None, float))
+            .fill_null(0.0)
+            for lists in (self.run.lists, earlier.lists)
+        )
+        return set(now.join(then, key).filter(pl.col("value") != pl.col("value_right"))["topic"])
+
 
 def last_changes(run: Run, topics: Iterable[str], most_runs: int | None = None) -> Iterator[Change]:
     """Newest first, from this run back."""
@@ -40,11 +101,8 @@ def _changed_by(run: Run, topics: set[str]) -> set[str]:
     """A topic that was only solved again, as after an upgrade, has not changed."""
     solved = run.changes.filter(pl.col("topic").is_in(topics))
     moved = set(solved.filter(pl.col("move").ne_missing(0))["topic"].unique())
-    still = pl.col("topic").is_in(unmoved := set(solved["topic"].unique()) - moved)
-    if not (unmoved and run.previous):
-        return moved
-    resent = changed_lists(run.lists.filter(still), run.previous.lists.filter(still))
-    return moved.union(resent["topic"])
+    unmoved = set(solved["topic"].unique()) - moved
+    return moved | unmoved.intersection(Change(run, []).lists["topic"]) if unmoved else moved
 
 
 def _lineage(run: Run) -> Iterator[Run]:
@@ -54,3 +112,28 @@ def _lineage(run: Run) -> Iterator[Run]:
         if not (run.folder / RECORD).exists():
             return
         yield run
+
+
+def _other_inputs(run: Run, earlier: Run) -> Iterator[str]:
+    """Only [consensus] is quoted, as the other sections can hold names of experts."""
+    now, then = run.record, earlier.record
+    for section, values in now.settings.items():
+        before = then.settings.get(section, values)
+        if section == "consensus":
+            for name, value in values.items():
+                if before.get(name, value) != value:
+                    was, became = ("unset" if v is None else v for v in (before[name], value))
+                    yield f"the setting `{name}` went from {was} to {became}"
+        elif before != values and section != "report":
+            yield f"the settings under [{section}] changed"
+    for file in ("experts.csv", "items.csv", "rounds.csv"):
+        if now.inputs.get(file) != then.inputs.get(file):
+            yield f"{file} changed"
+    if now.version != then.version:
+        yield f"rankwalk went from version {then.version} to {now.version}"
+
+
+def _few(topics: list[str]) -> str:
+    if len(topics) > 3:
+        return f"{len(topics):,} topics from {topics[0]} to {topics[-1]}"
+    return ", ".join(topics)

@@ -19,8 +19,9 @@ _STYLES = (
     "print.css",
 )  # fmt: skip
 _SCRIPTS = (
-    "elements.js", "data.js", "summary.js", "ranking.js", "item.js", "movers.js", "heatmap.js",
-    "experts.js", "accuracy.js", "cautions.js", "rank_tables.js", "search.js", "main.js",
+    "elements.js", "wording.js", "data.js", "address.js", "summary.js", "ranking.js", "item.js",
+    "movers.js", "heatmap.js", "experts.js", "features.js", "accuracy.js", "cautions.js",
+    "rank_tables.js", "search.js", "main.js",
 )  # fmt: skip
 
 

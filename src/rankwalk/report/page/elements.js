@@ -12,7 +12,11 @@ function el(kind, ...children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
   Object.assign(node.style, style);
   node.onclick = onclick;
-  node.append(...present(children));
+  return fill(node, children);
+}
+
+function fill(node, ...children) {
+  node.replaceChildren(...present(children));
   return node;
 }
 
@@ -20,79 +24,70 @@ const present = (parts) => parts.flat(Infinity).filter((part) => part != null &&
 const named = (text) => el("bdi", text);
 const strong = (text) => el("strong", named(text));
 const aside = (...parts) => el("p.aside", parts);
-const section = (id, heading, ...parts) => el("section", { id }, el("h2", heading), parts);
 const button = (label, onclick) => el("button.more", { onclick }, label);
+const section = (id, heading, ...parts) => el("section", { id }, el("h2", heading), parts);
+const subsection = (id, heading, ...parts) => el("div.together", { id }, el("h3", heading), parts);
+const bullets = (lines) => el("ul", present(lines.map((line) => line && el("li", line))));
 
-/** Columns are `[heading, classes, row => content]`; false ones are left out. */
+/** Move the keyboard's focus to an element that is no control. */
+function focusOn(node, options) {
+  node.tabIndex = -1;
+  node.focus(options);
+}
+
+/**
+ * Columns are `[heading, classes, row => content]`; false ones are left out.
+ * On a phone, each row of a table with over three columns becomes a card of labelled values.
+ */
 function table(columns, rows, finish = (line) => line) {
   columns = columns.filter(Boolean);
-  const cell = (tag, classes, content) => el(classes ? `${tag}.${classes}` : tag, content);
+  const cell = (tag, classes, ...parts) => el(classes ? `${tag}.${classes}` : tag, ...parts);
+  const label = (heading) => ({ "data-label": typeof heading === "string" ? heading : "" });
   const line = (row) =>
     el(
       "tr",
-      columns.map(([, classes, of]) => cell("td", classes, of(row))),
+      columns.map(([heading, classes, of]) => cell("td", classes, label(heading), of(row))),
     );
+  const headings = columns.map(([heading, classes]) => cell("th", classes, heading));
   return el(
-    "div.scroll",
+    columns.length > 3 ? "table.cards" : "table",
+    el("thead", el("tr", headings)),
     el(
-      "table",
-      el(
-        "thead",
-        el(
-          "tr",
-          columns.map(([heading, classes]) => cell("th", classes, heading)),
-        ),
-      ),
-      el(
-        "tbody",
-        rows.map((row) => finish(line(row), row)),
-      ),
+      "tbody",
+      rows.map((row) => finish(line(row), row)),
     ),
   );
 }
 
-/** The first rows, drawn by `draw`, and a button for more. */
+/** The first rows, drawn by `draw`, and a button for more. `redraw(n)` shows at least n. */
 function unfolding(rows, first, draw) {
   const box = el("div");
-  const show = (count) => {
-    if (rows.length <= count * 1.25) count = rows.length;
-    const next = count * 5 >= rows.length ? `all ${number(rows.length)}` : number(count * 4);
-    box.replaceChildren(
-      ...present([
-        draw(rows.slice(0, count)),
-        count < rows.length &&
-          aside(
-            `The first ${number(count)} are shown. `,
-            button(`Show ${next}`, () => show(count * 4)),
-          ),
-      ]),
+  let shown = first;
+  const unfold = () => {
+    const before = shown;
+    box.redraw(4 * shown);
+    const lines = box.querySelector("tbody, ul, .curves");
+    focusOn(lines.querySelectorAll(":scope > :not(.reasons)")[before]);
+  };
+  box.redraw = (least = 0) => {
+    shown = Math.max(shown, least);
+    if (rows.length <= shown * 1.25) shown = rows.length;
+    const next = shown * 5 >= rows.length ? `all ${number(rows.length)}` : number(shown * 4);
+    return fill(
+      box,
+      draw(rows.slice(0, shown)),
+      shown < rows.length &&
+        aside(`The first ${number(shown)} are shown. `, button(`Show ${next}`, unfold)),
     );
   };
-  show(first);
-  return box;
+  return box.redraw();
 }
+
+const longTable = (columns, rows, first = 10) =>
+  unfolding(rows, first, (shown) => table(columns, shown));
 
 const width = (share) => `${(100 * share).toFixed(2)}%`;
-const meter = (share) =>
-  el("span.meter", el("span", { style: { width: width(Math.max(share, 0)) } }));
-
-const NUMBERS = new Intl.NumberFormat("en");
-const number = (value) => NUMBERS.format(value);
-const count = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
-const decimal = (value, digits = 2) =>
-  value
-    ?.toFixed(digits)
-    .replace(/^-(?=[0.]+$)/, "")
-    .replace("-", "−") ?? "–";
-const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 0.0995 ? 1 : 0)}%`;
-const chance = (share) =>
-  share > 0.99 ? ">99%" : share < 0.01 ? "<1%" : `${Math.round(100 * share)}%`;
-const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? el("code", part) : part));
-const sentence = (text) => text[0].toUpperCase() + text.slice(1) + ".";
-
-/** "A, B and C", or "A, B and 7 more". */
-function series(names, most = 4, total = names.length, draw = named) {
-  const parts = names.slice(0, total > most + 1 ? most : most + 1).map(draw);
-  if (total > parts.length) parts.push(`${number(total - parts.length)} more`);
-  return parts.map((part, at) => [at === 0 ? "" : at < parts.length - 1 ? ", " : " and ", part]);
-}
+const meter = (share, figure) => [
+  el("span.meter", el("span", { style: { width: width(Math.max(share, 0)) } })),
+  el("span.figure", figure),
+];

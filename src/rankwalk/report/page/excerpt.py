@@ -1,18 +1,23 @@
-"""The part of each topic that fits on a page: its top items and its weightiest lists."""
+"""The part of each topic that fits on a page: its top items and its weightiest experts."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
+import polars.selectors as cs
 
-from rankwalk.evaluation.explanation import duels, with_places
+from rankwalk.evaluation.explanation import duels
 from rankwalk.report.analysis import Analysis
 from rankwalk.report.limits import of_topics
 from rankwalk.report.series import ranks_in_previous
+from rankwalk.report.support import item_voices, opinions
 
-_KEY, _LIST = ["topic", "item"], ["topic", "expert"]
+NEAR_TOP = 5  # times the top's size; far down a long ranking, large moves are noise
+# The room for any topic, for each of the three leading ones, and for all together.
+ITEMS, EXPERTS, OPINIONS = (15, 2_000, 20_000), (8, 500, 10_000), (120, 50_000, 150_000)
+_ITEM, _EXPERT = ["topic", "item"], ["topic", "expert"]
 _ROW = pl.int_range(pl.len()).over("topic")
-_GROUPS = 10
+_FEATURES_OF_ITEM = 4
 
 
 def _room(least: int, leading: int, in_all: int) -> pl.Expr:
@@ -29,112 +34,198 @@ class Excerpt:
     def _room(self) -> pl.DataFrame:
         return self.analysis.topics.select(
             "topic",
-            most_items=_room(15, 2_000, 20_000),
-            most_lists=_room(8, 500, 10_000).clip(upper_bound=500),
-            most_places=_room(120, 50_000, 150_000),
+            items=_room(*ITEMS),
+            experts=_room(*EXPERTS).clip(upper_bound=EXPERTS[1]),
+            opinions=_room(*OPINIONS),
         )
+
+    def first(self, table: pl.DataFrame, room: str) -> pl.DataFrame:
+        """The first rows of each topic, as many as it has room for `items` or `experts`."""
+        most = self._room.select("topic", _most=room)
+        table = table.join(most, "topic", maintain_order="left")
+        return table.filter(pl.col("_most") > _ROW).drop("_most")
 
     @cached_property
     def topics(self) -> pl.DataFrame:
-        thin = self._marked.group_by("topic").agg(pl.sum("thin"), pl.first("people"))
-        off = self.analysis.consensus.experts.group_by("topic").agg(
-            off=(pl.col("weight") == 0).sum()
+        analysis, topic = self.analysis, pl.col("topic")
+        by_topic = [
+            self._marked.group_by(topic).agg(
+                pl.sum("thin"),
+                pl.first("few"),
+                unsupported=(pl.col("voices") == 0).any(),
+                unranked=(pl.col("experts") == 0).sum(),
+            ),
+            analysis.experts.group_by(topic).agg(
+                people=pl.sum("count"),
+                lists=pl.len(),
+                orderless=(~pl.col("orders")).sum(),
+                has_top_k=(pl.col("top_k") | pl.col("is_padded")).any(),
+            ),
+            analysis.consensus.experts.group_by(topic).agg(
+                off=(pl.col("weight") == 0).sum(), has_counts=pl.max("count") > 1
+            ),
+            analysis.similarity.group_by(topic).agg(
+                twin_pairs=pl.sum("near_identical"),
+                pairs=pl.len(),
+                usual_likeness=pl.median("correlation"),
+            ),
+            analysis.effects.group_by(topic).agg(effects_tried=pl.n_unique("expert")),
+            analysis.set_aside.group_by(topic).agg(all_files=pl.len()),
+            analysis.unlisted,
+            analysis.report.rounds,
+        ]
+        topics = analysis.topics.drop("iterations", "residual", "rows", "lists", "^unlisted$")
+        for facts in by_topic:
+            topics = topics.join(facts, "topic", how="left")
+        options = analysis.report.options
+        return (
+            topics.rename({"groups": "set_count"})
+            .with_columns(
+                pl.col("effects_tried", "all_files").fill_null(0),
+                compared=topic.is_in(analysis.compared_topics.implode()),
+                learned=(bool(options.weights) | ~pl.col("has_counts")) & options.learns,
+            )
+            .sort("turn")
+            .drop("turn", "has_counts")
         )
-        compared = pl.col("topic").is_in(self.analysis.compared_topics.implode())
-        topics = self.analysis.topics.drop("iterations", "residual", "rows")
-        return topics.join(thin, "topic").join(off, "topic").with_columns(compared=compared)
-
-    @cached_property
-    def previous_ranks(self) -> pl.DataFrame:
-        return ranks_in_previous(self.analysis.report.consensus.ranking, self.analysis.topics)
 
     @cached_property
     def ranking(self) -> pl.DataFrame:
-        """With earlier and actual ranks, the duel with the next item, and each expert's place."""
-        analysis, rank = self.analysis, pl.col("rank")
-        ranking = (
-            self._marked.with_columns(other=pl.col("item").shift(-1).over("topic"))
-            .join(self._room, "topic", maintain_order="left")
-            .filter(pl.col("most_items") > _ROW)
-        )
-        pairs = ranking.select(*_KEY, "other").drop_nulls()
+        """With earlier and actual ranks, the duel with the next item, and what each expert said."""
+        analysis = self.analysis
+        pairs = self._held.select(*_ITEM, other=pl.col("item").shift(-1).over("topic"))
+        items = analysis.report.items
+        if shown := items.drop(*_ITEM, "group").columns:
+            items = items.select(*_ITEM, "group", details=pl.struct(shown))
         columns = [
-            analysis.report.history.ranks.rename({"before": "run_rank"}),
-            self.previous_ranks.rename({"before": "topic_rank"}),
+            self._earlier_ranks,
             self._outcomes(),
-            duels(analysis.lists, analysis.consensus.experts, pairs).drop("other"),
-            self._places(ranking),
+            duels(analysis.lists, analysis.consensus.experts, pairs.drop_nulls()).drop("other"),
+            self._packed_opinions(),
+            items,
         ]
-        ranking = ranking.select(
-            *_KEY, rank, "rank_low", "rank_high", "top_chance", "experts", "group", "thin"
-        )
+        ranking = self._held.select(
+            *_ITEM, "rank", "rank_low", "rank_high", "top_chance", "experts",
+            pl.col("thin").cast(pl.Int8), set="group",
+        )  # fmt: skip
         for column in columns:
-            ranking = ranking.join(column, _KEY, how="left", maintain_order="left")
-        return ranking.with_columns(pl.col("thin").cast(pl.Int8))
+            ranking = ranking.join(column, _ITEM, how="left", maintain_order="left")
+        return ranking
+
+    @property
+    def fallen(self) -> pl.DataFrame:
+        """The items that were near the top, and are now gone or below what the page holds."""
+        best = pl.min_horizontal("run_rank", "topic_rank")
+        fallen = (
+            self._earlier_ranks.filter(best <= NEAR_TOP * self.analysis.report.options.top)
+            .join(self._held, _ITEM, how="anti")
+            .join(self._marked.select(*_ITEM, "rank"), _ITEM, how="left")
+        )
+        return self.first(fallen.sort(best, "item"), "items")
+
+    @property
+    def effects(self) -> pl.DataFrame:
+        effects = self.analysis.effects.filter(pl.col("effect") != 0)
+        held = pl.concat(table.select(_ITEM) for table in (self._held, self.fallen))
+        return effects.join(held, _ITEM, how="semi", maintain_order="left")
+
+    @property
+    def item_features(self) -> pl.DataFrame:
+        """The features that add most to each item's score, or take most from it."""
+        parts, effect = cs.starts_with("feature:"), pl.col("effect")
+        rows = self.analysis.lists.select(*_ITEM, parts).unique(_ITEM)
+        return (
+            rows.join(self._held, _ITEM, how="semi")
+            .unpivot(parts, index=_ITEM, variable_name="feature", value_name="effect")
+            .with_columns(pl.col("feature").str.strip_prefix("feature:"), effect.cast(float))
+            .filter(effect.round(2) != 0)
+            .sort(-effect.abs(), "feature")
+            .filter(pl.int_range(pl.len()).over(_ITEM) < _FEATURES_OF_ITEM)
+        )
 
     @cached_property
     def experts(self) -> pl.DataFrame:
         analysis, weight = self.analysis, pl.col("weight")
-        kinds = analysis.lists.group_by(_LIST).agg(top_k=pl.col("unlisted").first() == "last")
         records = analysis.records.select("expert", record="spearman", outcomes="topics")
-        return (
-            analysis.consensus.experts.with_columns(share=weight / weight.sum().over("topic"))
-            .join(kinds, _LIST, how="left")
+        kinds = analysis.experts.select(*_EXPERT, "gives", "top_k", "mean_score")
+        experts = (
+            analysis.consensus.experts.select(
+                *_EXPERT, "confidence", "count", "agreement",
+                listed="items", share=weight / weight.sum().over("topic"),
+            )
+            .join(kinds, _EXPERT, how="left")
             .join(records, "expert", how="left")
-            .join(self._closest(), _LIST, how="left")
-            .join(self._room, "topic")
-            .sort(-weight, "expert")
-            .filter(pl.col("most_lists") > _ROW)
-            .drop("weight", "trust", "^most_.*$")
-        )
+            .join(self._closest(), _EXPERT, how="left")
+        )  # fmt: skip
+        return self.first(experts.sort(-pl.col("share"), "expert"), "experts")
 
     @property
-    def groups(self) -> pl.DataFrame:
-        """The groups of items that were never compared, each with its best item."""
+    def sets(self) -> pl.DataFrame:
+        """The sets of items that were never compared, each with its best item."""
         split = self.analysis.topics.filter(pl.col("groups") > 1)["topic"]
-        groups = of_topics(self._marked, split).group_by("topic", "group", maintain_order=True)
-        return groups.agg(items=pl.len(), best=pl.first("item")).filter(_ROW < _GROUPS)
+        sets = of_topics(self._marked, split).group_by("topic", set="group", maintain_order=True)
+        return self.first(sets.agg(items=pl.len(), best=pl.first("item")).drop_nulls(), "items")
+
+    @cached_property
+    def opinions(self) -> pl.DataFrame:
+        """By topic and item: the expert's `column`, and those fields that any expert fills."""
+        columns = self.experts.select(*_EXPERT, column=_ROW)
+        said = (
+            opinions(self.analysis.lists.join(columns, _EXPERT, how="semi"))
+            .join(self._held, _ITEM, how="semi")
+            .join(columns, _EXPERT)
+            .sort("column")
+        )
+        fields = ["place", "score", "wins", "losses", "draws"]
+        return said.select(*_ITEM, "column", *[f for f in fields if said[f].count()])
 
     @cached_property
     def _marked(self) -> pl.DataFrame:
-        """An item is `thin` with one view of it, or two among six or more. Top-k lists view all."""
-        count, people = pl.col("count"), pl.col("people")
-        lists = self.analysis.lists.group_by(_LIST).agg(pl.first("count", "unlisted"))
-        panels = lists.group_by("topic").agg(
-            people=count.sum(), view_all=count.filter(pl.col("unlisted") == "last").sum()
-        )
-        few = pl.when(people >= 6).then(2).when(people > 1).then(1).otherwise(0)
-        ranking = self.analysis.consensus.ranking.join(panels, "topic", maintain_order="left")
-        return ranking.with_columns(thin=pl.max_horizontal("experts", "view_all") <= few)
-
-    def _places(self, ranking: pl.DataFrame) -> pl.DataFrame:
-        """For the best items, as far as there is room: expert's number, place, number, place..."""
-        experts = self.experts.select(*_LIST, number=_ROW)
-        places = (
-            with_places(self.analysis.lists.join(experts, _LIST))
-            .join(ranking, _KEY, how="semi")
-            .sort("number")
-            .group_by(_KEY)
-            .agg(places=pl.concat_list("number", "place").list.explode())
-        )
-        used = pl.col("places").list.len().cum_sum().over("topic") // 2
+        """An item is `thin` with one voice, or with two in a panel of six or more."""
+        analysis, people = self.analysis, pl.sum("count")
+        few = pl.when(people >= 6).then(2).when(people > 1).then(1).otherwise(-1)
         return (
-            ranking.join(places, _KEY, how="left", maintain_order="left")
-            .with_columns(pl.col("places").fill_null([]))
-            .filter(used <= pl.col("most_places"))
-            .select(*_KEY, "places")
+            analysis.consensus.ranking.join(
+                item_voices(analysis.lists, analysis.experts), _ITEM, "left", maintain_order="left"
+            )
+            .join(analysis.experts.group_by("topic").agg(few=few), "topic", maintain_order="left")
+            .with_columns(thin=(pl.col("voices") < pl.col("few") + 0.5).fill_null(False))
+        )
+
+    @cached_property
+    def _held(self) -> pl.DataFrame:
+        return self.first(self._marked, "items")
+
+    @cached_property
+    def _earlier_ranks(self) -> pl.DataFrame:
+        report, topics = self.analysis.report, self.analysis.topics
+        of_run = of_topics(report.history.ranks, topics["topic"]).rename({"before": "run_rank"})
+        of_topic = ranks_in_previous(report.consensus.ranking, topics)
+        return of_run.join(of_topic.rename({"before": "topic_rank"}), _ITEM, "full", coalesce=True)
+
+    def _packed_opinions(self) -> pl.DataFrame:
+        """For the best items, as far as there is room: the opinions' fields in one flat list."""
+        fields = self.opinions.drop(_ITEM).columns
+        packed = self.opinions.group_by(_ITEM).agg(
+            packed=pl.concat_list(fields).list.explode(), used=pl.len()
+        )
+        return (
+            self._held.join(packed, _ITEM, how="left", maintain_order="left")
+            .join(self._room.select("topic", "opinions"), "topic", maintain_order="left")
+            .filter(pl.col("used").fill_null(0).cum_sum().over("topic") <= pl.col("opinions"))
+            .select(*_ITEM, opinions=pl.col("packed").fill_null([]))
         )
 
     def _outcomes(self) -> pl.DataFrame:
         if (truth := self.analysis.report.truth) is None:
-            return pl.DataFrame(schema=dict.fromkeys(_KEY, pl.String))
+            return pl.DataFrame(schema=dict.fromkeys(_ITEM, pl.String))
         actual = pl.col("value").rank("min", descending=True).over("topic")
-        return truth.join(self._marked, _KEY, how="semi").select(*_KEY, actual=actual)
+        return truth.join(self._marked, _ITEM, how="semi").select(*_ITEM, actual=actual)
 
     def _closest(self) -> pl.DataFrame:
-        """The list that each list is most like, allowing for chance on few common items."""
+        """The expert that each is most like, allowing for chance on few common items."""
         pairs = self.analysis.similarity
         both = pl.concat([pairs, pairs.with_columns(expert="other", other="expert")])
         likeness = pl.col("correlation") - 1 / (pl.col("shared") - 1).sqrt()
-        closest = both.filter(likeness > 0).sort(-likeness, "other").unique(_LIST, keep="first")
-        return closest.select(*_LIST, closest="other")
+        closest = both.filter(likeness > 0).sort(-likeness, "other").unique(_EXPERT, keep="first")
+        return closest.select(*_EXPERT, closest="other")

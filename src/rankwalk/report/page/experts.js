@@ -1,52 +1,46 @@
 // The experts: their weights and records, whose list decides the top, and who echoes whom.
 
 function expertsSection(topic, matches) {
-  const rows = topic.experts.filter((expert) => matches(expert.expert));
-  const has = (column) => topic.experts.some((expert) => expert[column] != null);
+  const rows = topic.experts.filter(matches);
   const varies = (column) =>
     topic.experts.some((expert) => expert[column] !== topic.experts[0][column]);
-  const weight = ({ share }) =>
-    share
-      ? [meter(share / topic.experts[0].share), el("span.figure", percent(share))]
-      : "switched off";
-  const record = ({ record, outcomes }) =>
-    record == null
-      ? "–"
-      : [decimal(record), el("span.same.wide", ` in ${count(outcomes, "topic")}`)];
+  const trackRecord = ({ record, outcomes }) =>
+    record == null ? "–" : [decimal(record), el("span.same", ` in ${count(outcomes, "topic")}`)];
   const columns = [
     ["Expert", "name", (expert) => named(expert.expert)],
-    ["Weight", "number", weight],
+    ["Weight", "number", (expert) => weightOf(topic, expert)],
+    varies("gives") && ["Gave", "", (expert) => expert.gives],
     varies("count") && ["People", "number", (expert) => number(expert.count)],
-    ["Items ranked", "number.wide", (expert) => number(expert.items)],
-    varies("confidence") && [
-      "Stated confidence",
-      "number.wide",
-      (expert) => percent(expert.confidence),
-    ],
-    has("agreement") && ["Agreement", "number", (expert) => decimal(expert.agreement)],
-    has("record") && ["Track record", "number", record],
-    has("closest") && ["Most like", "name.wide.apart", (expert) => named(expert.closest ?? "–")],
+    ["Items ranked", "number", (expert) => number(expert.listed)],
+    has(rows, "mean_score") && ["Mean score", "number", (expert) => measure(expert.mean_score)],
+    varies("confidence") && ["Stated confidence", "number", (expert) => percent(expert.confidence)],
+    has(rows, "agreement") && ["Agreement", "number", (expert) => decimal(expert.agreement)],
+    has(rows, "record") && ["Track record", "number", trackRecord],
+    has(rows, "closest") && ["Most like", "name.apart", (expert) => named(expert.closest ?? "–")],
   ];
   return section(
     "experts",
     "The experts",
     el(
       "p",
-      REPORT.learns
+      topic.learned
         ? "An expert's weight is their share of the say. It starts from the confidence they state, and grows " +
             "if they agree with the others or were right in earlier topics."
         : "An expert's weight is their share of the say. It follows the confidence they state.",
     ),
-    unfolding(rows, 25, (shown) => table(columns, shown)),
+    longTable(columns, rows, 25),
     aside(
       "Agreement compares a list with the consensus: 1 is the same order, 0 is unrelated and −1 is the reverse. ",
-      has("record") &&
+      has(rows, "record") &&
         "Track record compares an expert's lists with what really happened, on the same scale, " +
           "averaged over every topic whose outcome is known by now.",
     ),
-    onlyWeightiest(topic),
+    notHeld(topic.lists + topic.off - topic.experts.length, "expert"),
   );
 }
+
+const weightOf = (topic, { share }) =>
+  share ? meter(share / topic.experts[0].share, percent(share)) : "switched off";
 
 const decisive = (topic) => topic.influence.filter((row) => row.changes_first || row.changes_top);
 
@@ -57,7 +51,7 @@ function dependence(topic) {
   const without = (experts) =>
     experts.length > 3
       ? `any one of ${number(experts.length)} lists`
-      : experts.map((name, at) => [at > 0 && " or ", named(name)]);
+      : joined(experts.map(named), " or ");
   const isSame = topic.hasTop && first.length > 0 && String(first) === String(top);
   const none = isAll ? "No single list" : "None of them";
   const members = `what is in the top ${TOP}`;
@@ -84,7 +78,8 @@ function dependence(topic) {
 function influenceSection(topic) {
   if (topic.lists < 2) return false;
   const rows = decisive(topic);
-  const names = (items) => (items.length ? series(items, 3, items.length) : el("span.same", "–"));
+  const names = (items) =>
+    items.length ? series(items, (item) => itemLink(topic, item)) : el("span.same", "–");
   const columns = [
     ["Without", "name", (row) => named(row.expert)],
     rows.some((row) => row.changes_first) && [
@@ -103,9 +98,9 @@ function influenceSection(topic) {
     "influence",
     "Does one expert decide it?",
     topic.influence.length
-      ? el("p", "The ranking was worked out again without each list in turn. ", dependence(topic))
+      ? el("p", "The ranking was worked out again without each expert in turn. ", dependence(topic))
       : notTested("This test"),
-    rows.length > 0 && unfolding(rows, 10, (shown) => table(columns, shown)),
+    rows.length > 0 && longTable(columns, rows),
     twins(topic),
   );
 }
@@ -125,13 +120,13 @@ function twins(topic) {
             ? `That is to be expected here, where the typical pair agrees at ${decimal(topic.usual_likeness)}.`
             : "That may be plain agreement, or one source counted twice.",
         ),
-        unfolding(topic.twins, 5, (shown) => table(columns, shown)),
-        andMore(topic.twin_pairs - topic.twins.length),
+        longTable(columns, topic.twins, 5),
+        notHeld(topic.twin_pairs - topic.twins.length, "pair"),
       ]
     : el("p", "No two lists are nearly the same.");
-  return el(
-    "div.together",
-    el("h3", "Near-identical lists"),
+  return subsection(
+    "twins",
+    "Near-identical lists",
     topic.compared ? found : notTested("The search for copies"),
     topic.compared &&
       topic.lists > REPORT.most_compared &&
@@ -142,5 +137,6 @@ function twins(topic) {
 const notTested = (what) =>
   aside(
     `${what} was not run for this topic: to stay quick, a report runs it only for ` +
-      "the latest topics, and not for very large ones.",
+      "the latest topics, and not for very large ones. ",
+    OWN_REPORT,
   );

@@ -2,22 +2,22 @@
 
 const LINE_COLOURS = ["#14508c", "#c2570c", "#1d7a46", "#8a3ea8", "#5a6775"];
 
-function featuresSection() {
-  const { features } = REPORT;
-  if (!features) return false;
+function rankTablesSection() {
+  const tables = REPORT.rank_tables;
+  if (!tables) return false;
   return section(
-    "features",
+    "rank-tables",
     "Rank tables",
-    features.fitted &&
+    tables.fitted &&
       el(
         "p",
         "A rank table turns a measured value into its rank among past values. ",
-        `These were fitted on ${features.fitted}. A curve is steep where past values lie close together.`,
+        `These were fitted on ${tables.fitted}. A curve is steep where past values lie close together.`,
       ),
-    features.faults.map((fault) => el("p.down", fault)),
-    unfolding(features.curves, 12, (shown) => el("div.curves", shown.map(curve))),
-    features.more_curves && aside(`This report holds the first ${features.curves.length} columns.`),
-    features.drift.length > 0 && drift(features),
+    tables.faults.map((fault) => el("p.down", fault)),
+    unfolding(tables.curves, 12, (shown) => el("div.curves", shown.map(curve))),
+    tables.more_curves && aside(`This report holds the first ${tables.curves.length} columns.`),
+    tables.drift.length > 0 && drift(tables),
   );
 }
 
@@ -86,7 +86,7 @@ function axisLabels(start, name, end) {
   return [format(start), name, format(end)];
 }
 
-function drift(features) {
+function drift(tables) {
   const columns = [
     ["File", "name", (row) => named(row.file)],
     [
@@ -94,29 +94,30 @@ function drift(features) {
       "name",
       (row) => [named(row.column), row.drifted && [" ", el("span.tag.warn", "drifted")]],
     ],
-    ["Values", "number.wide", (row) => number(row.values)],
+    ["Values", "number", (row) => number(row.values)],
     [
       "Outside the past range",
-      "number.wide",
+      "number",
       (row) => (row.outside == null ? "–" : percent(row.outside)),
     ],
-    [
-      "Distance",
-      "number",
-      (row) => [meter(row.distance ?? 0), el("span.figure", decimal(row.distance))],
-    ],
+    ["Distance", "number", (row) => meter(row.distance ?? 0, decimal(row.distance))],
   ];
-  return el(
-    "div.together",
-    el("h3", "Has new data drifted?"),
+  return subsection(
+    "drift",
+    "Has new data drifted?",
     el(
       "p",
-      features.drifted
-        ? `Yes, in ${number(features.drifted)} of ${count(features.checks, "column")} of new files. Ranks from the old table may mislead there. `
+      tables.drifted
+        ? `Yes, in ${number(tables.drifted)} of ${count(tables.checks, "column")} of new files. The ranks written for those files may mislead. ` +
+            "If the change is real, add recent data to features/train, and the tables are fitted again. "
         : "No column differs from the past by more than chance and the set limit allow. ",
       "A distance of 0 means the same spread of values as in the past, and 1 nothing in common.",
     ),
-    unfolding(features.drift, 10, (shown) => table(columns, shown)),
-    andMore(features.checks - features.drift.length),
+    longTable(columns, tables.drift),
+    notHeld(
+      tables.checks - tables.drift.length,
+      "column",
+      withCode("`rankwalk status` names all that drifted."),
+    ),
   );
 }

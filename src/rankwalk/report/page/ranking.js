@@ -1,9 +1,11 @@
 // The ranking, with a bar for each item's likely ranks.
 
 function rankingSection(topic, matches) {
-  const rows = topic.ranking.filter((row) => matches(row.item));
-  const isCut = topic.ranking.length < topic.items;
-  return section(
+  const rows = topic.ranking.filter(matches);
+  const first = Math.min(Math.max(25, TOP + 5), 100);
+  const list = unfolding(rows, first, (shown) => rankingTable(topic, shown));
+  const showItem = () => list.redraw(rows.findIndex((row) => row.item === view.item) + 1);
+  const drawn = section(
     "ranking",
     "The ranking",
     el(
@@ -13,29 +15,22 @@ function rankingSection(topic, matches) {
           "with 90% confidence: where bars overlap much, the order could easily be otherwise. ",
       el("span.screen", "Select an item to see why it is there."),
     ),
-    unfolding(rows, Math.min(Math.max(25, TOP + 5), 100), (shown) => rankingTable(topic, shown)),
+    list,
     topic.hasRanges &&
-      rows.some((row) => row.actual) &&
+      has(rows, "actual") &&
       aside(
         "The bars measure how sure the experts' joint view is. The actual outcome can surprise them all.",
       ),
-    isCut &&
-      aside(
-        `This report holds the top ${number(topic.ranking.length)} of ${number(topic.items)} ` +
-          "items. The consensus as a table or workbook has them all.",
-      ),
+    notHeld(topic.items - topic.ranking.length, "item"),
   );
+  return Object.assign(drawn, { showItem });
 }
 
 function rankingTable(topic, rows) {
   const axis = rankAxis(Math.max(2, ...rows.map((row) => row.rank_high ?? row.rank)), topic);
   const columns = [
     ["Rank", "number.rank", (row) => number(row.rank)],
-    [
-      "Item",
-      "name",
-      (row) => [el("button.link", { "aria-expanded": false }, named(row.item)), marks(topic, row)],
-    ],
+    ["Item", "name", (row) => itemName(topic, row)],
     ...comparisons(topic).map(({ short, column }) => [
       short,
       "number.wide",
@@ -50,7 +45,7 @@ function rankingTable(topic, rows) {
         (row) => chance(row.top_chance),
       ],
     ["Ranked by", "number.wide", (row) => `${number(row.experts)} of ${number(topic.people)}`],
-    rows.some((row) => row.actual) && [
+    has(rows, "actual") && [
       "Actual rank",
       "number.wide",
       (row) => (row.actual ? number(row.actual) : "–"),
@@ -59,28 +54,36 @@ function rankingTable(topic, rows) {
   const drawn = table(columns, rows, (line, row) => {
     line.classList.add("item");
     line.classList.toggle("edge", row.rank <= TOP && topic.ranking[row.line + 1]?.rank > TOP);
-    line.onclick = () => toggleReasons(line, topic, row);
-    return line;
+    const isOpen = row.item === view.item;
+    line.classList.toggle("open", isOpen);
+    line.onclick = () => go({ ...view, section: null, item: isOpen ? null : row.item });
+    const colspan = line.cells.length;
+    return [line, isOpen && el("tr.reasons", el("td", { colspan }, reasons(topic, row)))];
   });
+  drawn.className = "ranking"; // never cards: on a phone, an open item tells what does not fit
   // The bars take the room that names and figures leave.
   const room =
-    98 - Math.max(12, ...rows.map((row) => row.item.length)) - 7.5 * columns.filter(Boolean).length;
+    98 -
+    Math.max(12, ...rows.map((row) => Math.max(row.item.length, subtitle(row).length))) -
+    7.5 * columns.filter(Boolean).length;
   drawn.style.setProperty("--bars", `${Math.min(Math.max(room, 24), 50)}%`);
   return drawn;
 }
 
-const marks = (topic, row) => [
-  row.thin > 0 && [" ", el("span.tag.warn", "few experts")],
-  row.group !== topic.mainGroup && [" ", el("span.tag", `group ${row.group}`)],
-];
+const subtitle = (row) => present([row.group, Object.values(row.details ?? {})[0]]).join(" · ");
 
-function toggleReasons(line, topic, row) {
-  const isOpen = line.classList.toggle("open");
-  line.querySelector("button").setAttribute("aria-expanded", isOpen);
-  if (!isOpen) return line.nextSibling.remove();
-  const colspan = [...line.cells].filter((cell) => cell.offsetWidth).length;
-  line.after(el("tr.reasons", el("td", { colspan }, reasons(topic, row))));
-}
+const itemName = (topic, row) => [
+  el(
+    "button.link",
+    { id: `item-${row.line}`, "aria-expanded": row.item === view.item },
+    named(row.item),
+  ),
+  row.thin > 0 && [" ", el("span.tag.warn", "few experts")],
+  row.experts === 0
+    ? [" ", el("span.tag.warn", "features only")]
+    : row.set !== topic.mainSet && [" ", el("span.tag", `set ${row.set}`)],
+  subtitle(row) && el("div.aside.subtitle", named(subtitle(row))),
+];
 
 /** Even steps for a short ranking. A long one is logarithmic, or its top would be a dot. */
 function rankAxis(last, topic) {

@@ -1,5 +1,7 @@
 // The heading, and the few sentences that a hurried reader needs.
 
+const SAFE = 0.895; // shown as 90%
+
 function heading(topic) {
   const isNamed = topic.topic !== "default";
   return el(
@@ -10,7 +12,15 @@ function heading(topic) {
       `${count(topic.items, "item")}, ranked by ${count(topic.people, "expert")}`,
       topic.people !== topic.lists && ` in ${count(topic.lists, "list")}`,
       ` · ${REPORT.time}`,
+      topic.deadline && ` · Deadline ${topic.deadline}`,
+      REPORT.anonymous && " · The experts' names are withheld",
     ),
+    topic.checksum &&
+      aside(
+        el("span.tag", "closed"),
+        " This result is frozen. Checksum ",
+        el("code", topic.checksum),
+      ),
   );
 }
 
@@ -18,86 +28,94 @@ function summary(topic) {
   const points = [
     ["ranking", "First place", firstPlace(topic)],
     ["ranking", `The top ${TOP}`, topic.hasRanges && topic.hasTop && firmness(topic)],
-    ["movers", "What moved", newcomers(topic)],
+    ["movers", "What moved", comparisons(topic).map((each) => el("p", mainMoves(topic, each)))],
+    [null, "Latest run", latestRun(topic)],
     ["influence", "Who decides", topic.influence.length > 0 && dependence(topic)],
-    ["accuracy", "The method", REPORT.backtest.length > 0 && verdict()],
+    ["features", "Features", topic.features.length > 0 && mainFeatures(topic)],
+    ["accuracy", "The method", CHOSEN && verdict()],
     ["cautions", "Take care", warnings(topic)],
   ];
-  const link = (id, label) => el("button.link", { onclick: () => jumpTo(id) }, label);
   return el(
     "dl.summary",
     points
-      .filter(([, , text]) => text)
-      .map(([id, label, text]) => [el("dt", link(id, label)), el("dd", text)]),
+      .filter(([, , text]) => present([text]).length)
+      .map(([id, label, text]) => [
+        el("dt", id ? sectionLink(topic, id, label) : label),
+        el("dd", text),
+      ]),
   );
 }
-
-const jumpTo = (id) => document.getElementById(id).scrollIntoView();
-const itemsOf = (rows) => rows.map((row) => row.item);
 
 function firstPlace(topic) {
   const first = topic.ranking.filter((row) => row.rank === 1);
   const rivals = topic.ranking.filter((row) => row.rank > 1 && row.rank_low === 1);
   const lead = [
-    series(itemsOf(first), 3, first.length, strong),
+    series(first, (row) => el("strong", itemLink(topic, row.item))),
     first.length > 1 ? " share first place" : " is first",
   ];
   if (!topic.hasRanges) return [lead, ". This is one list, so there is no telling how sure it is."];
-  if (topic.groupCount > 1) return [lead, ", but not all items were compared with each other."];
+  if (topic.set_count > 1) return [lead, ", but not all items were compared with each other."];
   const worst = first[0].rank_high;
   if (first.length === 1 && worst > Math.max(TOP, 3))
     return [lead, `, but its true rank could be as low as ${number(worst)}.`];
-  if (rivals.length)
-    return [lead, ", but ", series(itemsOf(rivals), 3), " could be first instead."];
-  return [lead, first.length === 1 && first[0].rank_high === 1 ? ", clearly." : "."];
+  if (rivals.length) return [lead, ", but ", itemLinks(topic, rivals), " could be first instead."];
+  if (first.some((row) => row.thin)) return [lead, ", but on the word of very few experts."];
+  return [lead, first.length === 1 && worst === 1 ? ", clearly." : "."];
 }
 
 function firmness(topic) {
   const inside = topic.ranking.filter((row) => row.rank <= TOP);
-  if (inside.length === topic.ranking.length) return false; // the report holds too little to say
-  const unsure = inside.filter((row) => row.top_chance < 0.895);
+  if (inside.length === topic.ranking.length) return false; // the page holds too little to say
+  const unsure = inside.filter((row) => row.top_chance < SAFE || row.thin);
   const close = topic.ranking.filter((row) => row.rank > TOP && row.top_chance >= 0.25);
   const safe = inside.length - unsure.length;
-  const share = !unsure.length
-    ? "All of them are"
-    : `${safe || "None"} of them ${safe > 1 ? "are" : "is"}`;
   return [
-    `${share} safely in (a chance of 90% or more).`,
-    unsure.length > 0 && unsure.length <= 3 && [" Less sure: ", series(itemsOf(unsure)), "."],
+    unsure.length ? `${safe || "None"} of them ${safe > 1 ? "are" : "is"}` : "All of them are",
+    " safely in (a chance of 90% or more",
+    inside.some((row) => row.thin) ? ", and enough experts). " : "). ",
+    safe > 0 && unsure.length > 0 && ["Less sure: ", itemLinks(topic, unsure), ". "],
     close.length > 0 && [
-      " Close behind, with a chance of one in four or better: ",
-      series(itemsOf(close), 3),
+      "Close behind, with a chance of one in four or better: ",
+      itemLinks(topic, close),
       ".",
     ],
   ];
 }
 
-function newcomers(topic) {
-  const told = comparisons(topic).map(({ since, column, movers }) => {
-    if (!movers.length) return [since, ": nothing near the top has moved. "];
-    if (!topic.hasTop) return [since, ": the order has changed. "];
-    const entered = topic.ranking.filter(
-      (row) => row.rank <= TOP && !(row[column] && row[column] <= TOP),
-    );
-    return [
-      since,
-      ": ",
-      entered.length ? series(itemsOf(entered), 3) : "nothing new",
-      ` entered the top ${TOP}. `,
-    ];
-  });
-  return told.length > 0 && told;
+/** Where the news came in, unless that is only a list of this topic and "What moved" has it. */
+function latestRun(topic) {
+  const where = (test) => REPORT.topics.filter(test).map((each) => each.topic);
+  const lists = where((each) => each.has_new_lists);
+  const outcomes = where((each) => each.has_new_outcome);
+  const others = where((each) => each.is_latest && !each.has_new_lists);
+  const all = [...lists, ...outcomes, ...others];
+  if (!all.includes(topic.topic) || (all.length === 1 && !outcomes.length)) return false;
+  const told = (words, topics) => topics.length > 0 && [words, series(topics, topicLink), ". "];
+  return [
+    told("Lists arrived or changed in ", lists),
+    told("The outcome arrived or changed for ", outcomes),
+    told(all.length > others.length ? "As a result, ranks moved in " : "Ranks moved in ", others),
+  ];
 }
 
+/** What concerns this topic, each with a link to the details. */
 function warnings(topic) {
-  const told = present([
-    topic.groupCount > 1 &&
-      `the items fall into ${number(topic.groupCount)} groups that were never compared`,
-    topic.thin > 0 && `${count(topic.thin, "item rests", "items rest")} on very few experts`,
-    topic.twins.length > 0 && !topic.isUnanimous && "some lists are nearly identical",
-    REPORT.rejected > 0 && `${count(REPORT.rejected, "file was", "files were")} rejected`,
-    REPORT.features?.drifted > 0 && "new feature data has drifted",
-  ]);
-  if (!told.length && (topic.note || REPORT.all_notes)) told.push("see the notes on the lists");
-  return told.length > 0 && sentence(told.join("; "));
+  const told = [
+    topic.set_count > 1 && ["sets", `${number(topic.set_count)} sets of items were never compared`],
+    topic.thin > 0 && [
+      "cautions",
+      `${count(topic.thin, "item rests", "items rest")} on very few experts`,
+    ],
+    topic.unranked > 0 && [
+      "features",
+      `${count(topic.unranked, "item is", "items are")} placed by features alone`,
+    ],
+    topic.twins.length > 0 && !topic.isUnanimous && ["twins", "Some lists are nearly identical"],
+    ...["rejected", "late", "waiting"].map((status) => {
+      const files = filesOf(topic).filter((file) => file.status === status).length;
+      return files > 0 && ["files", `${count(files, "file is", "files are")} ${status}`];
+    }),
+    topic.note && ["notes", "There is a note on these lists"],
+  ];
+  return told.filter(Boolean).map(([id, text]) => [sectionLink(topic, id, text), ". "]);
 }
