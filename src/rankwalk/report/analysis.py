@@ -1,9 +1,10 @@
 """What a report says. Each table is worked out when a format first asks for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import polars as pl
+import polars.selectors as cs
 
 from rankwalk.errors import InputError
 from rankwalk.evaluation.influence import influence
@@ -68,6 +69,15 @@ class Analysis:
         if "rank_low" in shown.ranking.columns:
             return shown
         return with_intervals(Rankings.from_table(self.lists), shown, self.report.options.top)
+
+    @cached_property
+    def whole(self) -> Consensus:
+        """Of all topics, with intervals in those that are shown."""
+        whole, key = self.report.consensus, ["topic", "item"]
+        intervals = self.consensus.ranking.select(*key, cs.exclude(whole.ranking.columns))
+        return replace(
+            whole, ranking=whole.ranking.join(intervals, key, "left", maintain_order="left")
+        )
 
     @cached_property
     def experts(self) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""Take the experts' names out of a report before anything is worked out from it.
+"""Take the experts' names out of a report before its tables are worked out.
 
 Text that quotes files can hold a name in any spelling, so it is left out, not searched.
 """
@@ -9,13 +9,16 @@ from typing import Any
 
 import polars as pl
 
+from rankwalk.report.analysis import Analysis
 from rankwalk.report.report_input import ReportInput
 from rankwalk.report.wording import counted
 
 
-def without_names(report: ReportInput) -> ReportInput:
+def without_names(analysis: Analysis) -> Analysis:
     """The same report on "Expert 1", "Expert 2" and so on, with numbered files."""
-    numbers, history, consensus = _numbers(report), report.history, report.consensus
+    # Seeded draws follow the order of the names, so their results are taken over as they are.
+    report, consensus = replace(analysis.report, accuracy=analysis.accuracy), analysis.whole
+    numbers, history = _numbers(report), report.history
 
     def renamed(table: pl.DataFrame) -> pl.DataFrame:
         """Sorted anew, as the old order of the rows is that of the names."""
@@ -30,7 +33,7 @@ def without_names(report: ReportInput) -> ReportInput:
         f"{counted(len(report.notes), 'note')} on the files": report.notes,
         f"{counted(len(telling), 'column')} of items.csv": telling,
     }
-    return replace(
+    anonymous = replace(
         report,
         lists=renamed(report.lists.sort("topic", maintain_order=True)),
         consensus=replace(consensus, experts=renamed(consensus.experts), remarks=()),
@@ -49,6 +52,7 @@ def without_names(report: ReportInput) -> ReportInput:
         roster=[],
         rank_tables=report.rank_tables and _without_files(report.rank_tables),
     )
+    return Analysis(anonymous)
 
 
 def _numbers(report: ReportInput) -> dict[str, str]:

@@ -4,7 +4,12 @@ import polars as pl
 
 _EXPERT = ["topic", "expert"]
 # The columns that a long table may lack, and what their absence means.
-_OPTIONAL = {"list": 0, "score": pl.lit(None, pl.Float64), "listed": True, "inferred": False}
+_OPTIONAL = {
+    "list": pl.lit(0),
+    "score": pl.lit(None, pl.Float64),
+    "listed": pl.lit(True),
+    "inferred": pl.lit(False),
+}
 
 
 def describe_experts(lists: pl.DataFrame) -> pl.DataFrame:

@@ -16,12 +16,9 @@ _CLOSEST_PAIRS = 100  # of a topic, and all that are near-identical
 def write_sheets(analysis: Analysis, path: Path) -> None:
     """The ranking is whole, however little of it a page would show."""
     report = analysis.report
-    whole = report.consensus if report.only is None else report.consensus.of_topics(report.only)
+    whole = analysis.whole if report.only is None else analysis.whole.of_topics(report.only)
     topics = whole.topics["topic"]
     check_fits_sheet("ranking", whole.ranking)
-    intervals = analysis.consensus.ranking.select(
-        "topic", "item", cs.exclude(whole.ranking.columns)
-    )
     notes = list(dict.fromkeys([*report.notes, *whole.notes, *analysis.accuracy.notes]))
     for sheet, covered in {
         "the intervals cover": analysis.topics["topic"],
@@ -34,7 +31,7 @@ def write_sheets(analysis: Analysis, path: Path) -> None:
     settings = asdict(options) | {"weights": "learned" if options.learns else "given"}
     said = analysis.unlisted.rename({"unlisted": "items_left_out"})
     sheets = {
-        "ranking": whole.ranking.join(intervals, ["topic", "item"], "left", maintain_order="left"),
+        "ranking": whole.ranking,
         "experts": whole.experts.join(
             analysis.experts.select("topic", "expert", "gives", "mean_score"),
             ["topic", "expert"],

@@ -72,7 +72,7 @@ def write_report(
 
 def save(report: ReportInput, path: str | io.Location) -> Analysis:
     """Write whole or not at all, and give what was worked out."""
-    analysis = Analysis(without_names(report) if report.anonymous else report)
+    analysis = without_names(Analysis(report)) if report.anonymous else Analysis(report)
     with io.replacing(path) as draft:
         FORMATS[draft.suffix.lower()](analysis, draft)
     return analysis

@@ -80,7 +80,7 @@ class Change:
         now, then = (
             lists.filter(pl.col("topic").is_in(self.topics))
             .group_by(key)
-            .agg(value=pl.first(column).cast(float) if column in lists else pl.lit(None, float))
+            .agg(value=pl.first(column).cast(float) if column in lists else pl.lit(0.0))
             .fill_null(0.0)
             for lists in (self.run.lists, earlier.lists)
         )
