@@ -7,6 +7,8 @@ import pytest
 from buckets import BUCKET, minio_server
 from hypothesis import settings
 
+pytest_plugins = ["orchestration.server_fixture"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -38,30 +40,3 @@ def s3_server(tmp_path_factory):
 def bucket(s3_server):
     """The URL of an empty prefix on that server, as text."""
     return f"s3://{BUCKET}/{uuid4().hex}"
-
-
-@pytest.fixture(scope="session")
-def prefect_server(tmp_path_factory):
-    """A real Prefect server on loopback, which flows in this process and in its children use."""
-    from rankwalk.deployments.hosting import LOOPBACK, listening, own_server
-
-    with listening(LOOPBACK, 0) as listener, pytest.MonkeyPatch.context() as patch:
-        server = own_server(tmp_path_factory.mktemp("prefect"), listener)
-        server.environment["PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS"] = "2"
-        server.child.start()
-        try:
-            for name, value in server.environment.items():
-                patch.setenv(name, value)
-            import httpx
-            from prefect.context import SettingsContext, get_settings_context
-            from prefect.events.worker import EventsWorker
-            from prefect.logging.handlers import APILogWorker
-            from prefect.settings import Settings
-
-            httpx.get(f"{server.address}/api/health", timeout=120).raise_for_status()
-            with SettingsContext(profile=get_settings_context().profile, settings=Settings()):
-                yield server
-                APILogWorker.drain_all()
-                EventsWorker.drain_all()
-        finally:
-            server.child.stop(grace=0)

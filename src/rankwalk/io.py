@@ -137,7 +137,7 @@ def replacing(place: str | Location, private: bool = False) -> Iterator[Path]:
                 client.put(place.key, draft)
         return
     require_folder(place)
-    draft = place.with_name(f"{_DRAFT}{secrets.token_hex(8)}{place.suffix}")
+    draft = _draft_of(place)
     try:
         draft.touch(0o600 if private else 0o666)
         yield draft
@@ -158,6 +158,16 @@ def write(place: Location, content: bytes, private: bool = False) -> None:
         draft.write_bytes(content)
 
 
+def link(path: Path, target: str) -> None:
+    """Point a symbolic link at a target in one step, whatever was in its place."""
+    draft = _draft_of(path)
+    draft.symlink_to(target)
+    if path.is_dir() and not path.is_symlink():  # a copy of the folder around it followed the link
+        shutil.rmtree(path)
+    draft.replace(path)
+    _flush(path.parent)
+
+
 def write_new(folder: Location, files: Mapping[str, bytes]) -> None:
     """Write many files that nothing refers to yet. All are on the disk when this returns."""
     if isinstance(folder, Url):
@@ -166,7 +176,7 @@ def write_new(folder: Location, files: Mapping[str, bytes]) -> None:
         return
     make_folder(folder)
     for name, content in files.items():
-        with open(f"{folder}/{name}", "wb", buffering=4096) as file:  # noqa: PTH123
+        with open(f"{folder}/{name}", "wb") as file:  # noqa: PTH123
             file.write(content)
     if len(files) > _FLUSHED_SINGLY:
         os.sync()
@@ -199,6 +209,7 @@ def list_files(folder: Location, skip: Callable[[str], bool] = is_hidden) -> dic
 
     Files and subfolders whose name `skip` holds for are left out.
     """
+    skip = cache(skip)  # the same names recur in folder after folder
     if isinstance(folder, Path):
         return dict(_walk(str(folder), "", skip))
     with folder.client() as client:
@@ -220,14 +231,20 @@ def stamp(place: Location) -> Stamp | None:
     """None if there is no such file."""
     with suppress(FileNotFoundError, NotADirectoryError):
         if isinstance(place, Path):
-            return disk_stamp(status) if S_ISREG((status := place.stat()).st_mode) else None
+            return _disk_stamp(status) if S_ISREG((status := place.stat()).st_mode) else None
         with place.client() as client:
             return _object_stamp(client.head(place.key)) if place.key else None
     return None
 
 
-def disk_stamp(status: os.stat_result) -> Stamp:
-    return Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+def move(source: Location, target: Location) -> None:
+    """Move a file within one disk or bucket, and make its folder if need be."""
+    make_folder(target.parent)
+    if isinstance(source, Url) and isinstance(target, Url):
+        with source.client() as client:
+            client.rename(source.key, target.key)
+    else:
+        shutil.move(str(source), str(target))
 
 
 def remove(place: Location) -> None:
@@ -247,10 +264,12 @@ def remove_folder(folder: Location) -> None:
         shutil.rmtree(folder)
 
 
-def remove_drafts(folder: Location) -> None:
-    """Remove what killed writers left in a folder that nobody else is writing to."""
-    for draft in folder.glob(f"{_DRAFT}*") if isinstance(folder, Path) else ():
-        remove_folder(draft) if draft.is_dir() else remove(draft)
+def remove_drafts(folder: Location, pattern: str = "*") -> None:
+    """Remove what killed writers left of the files that fit a pattern. None may be writing now."""
+    if isinstance(folder, Path):
+        *within, name = pattern.split("/")
+        for draft in list(folder.glob("/".join([*within, f"{_DRAFT}*-{name}"]))):
+            remove(draft)
 
 
 def make_folder(folder: Location) -> None:
@@ -286,11 +305,20 @@ def _client(bucket: str, process: int, settings: frozenset[tuple[str, str]]) -> 
     )
 
 
+def _disk_stamp(status: os.stat_result) -> Stamp:
+    return Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
 def _object_stamp(found: Mapping[str, Any]) -> Stamp:
     # In whole seconds, as a listing may give fractions that a single look-up does not.
     modified = int(found["last_modified"].timestamp()) * 10**9
     tag = hashlib.sha256(str(found["e_tag"]).strip('"').encode()).digest()
     return Stamp(found["size"], modified, int.from_bytes(tag[:7]))
+
+
+def _draft_of(path: Path) -> Path:
+    """With the end of the name only, so that it stays within a file system's 255 bytes."""
+    return path.with_name(f"{_DRAFT}{secrets.token_hex(8)}-{path.name[-50:]}")
 
 
 def _download(url: Url, target: Path) -> None:
@@ -307,7 +335,7 @@ def _walk(folder: str, within: str, skip: Callable[[str], bool]) -> Iterator[tup
             yield from _walk(entry.path, f"{within}{entry.name}/", skip)
         elif entry.is_file():
             try:
-                yield within + entry.name, disk_stamp(entry.stat())
+                yield within + entry.name, _disk_stamp(entry.stat())
             except FileNotFoundError:  # removed since its folder was listed
                 continue
 

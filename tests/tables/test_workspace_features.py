@@ -6,19 +6,17 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from rankwalk.workspace.features import FeatureSettings, feature_state, ranking, training
+from rankwalk.workspace.features import FeatureSettings, feature_state
 from rankwalk.workspace.paths import Workspace
+from rankwalk.workspace.updating import update_features
 
 DEFAULTS = FeatureSettings()
 
 
-def run(workspace, settings=DEFAULTS):
-    """The steps of the flow. Returns the files that were worked on."""
-    trained = training.train(workspace, settings.recipe, 0)
-    batches = ranking.plan(workspace, trained, settings.output, 0, 2)
-    done = sorted(record.file for batch in batches for record in ranking.rank_batch(batch))
-    ranking.write_index(feature_state(workspace, settings))
-    return done
+def run(workspace, settings=""):
+    """Gives the files that were worked on."""
+    workspace.settings_file.write_text(f"[run]\nsettle_seconds = 0\n[features]\n{settings}")
+    return update_features(workspace).done
 
 
 def put(workspace, name, text):
@@ -37,7 +35,7 @@ def statuses(workspace):
 
 
 def stamps(folder):
-    return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*.*") if path.suffix != ".toml"}
 
 
 @pytest.fixture
@@ -71,7 +69,7 @@ def test_only_what_changed_is_done_again(workspace):
     assert run(workspace) == ["a.csv"]
     (workspace.ranked_features / "a.csv").unlink()
     assert run(workspace) == ["a.csv"]
-    assert len(run(workspace, FeatureSettings(output="uniform"))) == 2
+    assert len(run(workspace, 'output = "uniform"')) == 2
     assert len(feature_state(workspace, DEFAULTS).versions) == 1
 
 
@@ -140,7 +138,7 @@ def test_a_stop_at_any_write_needs_no_repair(workspace, tmp_path, monkeypatch, f
 
         def failing(source, target, left=left):
             if next(left, None) is None:
-                shutil.copy(source, Path(target).with_name(".1.leftover"))
+                shutil.copy(source, Path(target).with_name(f".draft-1-{Path(target).name}"))
                 raise fault
             replace(source, target)
 
@@ -157,5 +155,5 @@ def test_a_stop_at_any_write_needs_no_repair(workspace, tmp_path, monkeypatch, f
         assert state.failed.is_empty()
         run(copy)
         assert results(copy) == expected and set(statuses(copy).values()) == {"ranked"}
-        assert not list(copy.store.rglob(".*"))
+        assert not list(copy.root.rglob(".*"))
     assert 8 < allowed < 99

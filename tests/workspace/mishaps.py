@@ -14,7 +14,7 @@ def traced_update(workspace, fatal_line=None):
 
     def trace(frame, event, _):
         file = frame.f_code.co_filename
-        if not ("rankwalk/workspace/" in file or file.endswith("rankwalk/writers.py")):
+        if not ("rankwalk/workspace/" in file or file.endswith("rankwalk/io.py")):
             return None
         if (line := (file, frame.f_lineno)) == fatal_line:
             os.kill(os.getpid(), signal.SIGKILL)

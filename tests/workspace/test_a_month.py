@@ -5,8 +5,8 @@ from workspace.desk import assert_same, configure, listing, order, send, set_asi
 
 import rankwalk
 from rankwalk.errors import InputError
-from rankwalk.report.findings import Findings
-from rankwalk.report.published import case_of_run
+from rankwalk.report.analysis import Analysis
+from rankwalk.report.published import from_run
 from rankwalk.workspace.overview import overview
 from rankwalk.workspace.submitting import submit
 from rankwalk.workspace.updating import update
@@ -58,7 +58,7 @@ def test_a_stray_file_is_pointed_out_and_does_not_lead(workspace):
         send(workspace, file, "ABC")
     run = update(workspace)
     assert "inbox/bo.csv" in run.notes[0]
-    assert Findings(case_of_run(workspace, run)).leading_topic == "2027-W02"
+    assert Analysis(from_run(workspace, run)).leading_topic == "2027-W02"
     assert overview(run, 1, 1, 1).ranking["topic"][0] == "2027-W02"
     assert rankwalk.explain(workspace.root, "A").topic == "2027-W02"
 

@@ -11,7 +11,7 @@ from workspace import mishaps
 from workspace.desk import BROKEN, assert_same, clean_run, configure, send, write
 
 from rankwalk.workspace.paths import Workspace
-from rankwalk.workspace.runs import latest_run
+from rankwalk.workspace.runs import LATEST, latest_run
 from rankwalk.workspace.updating import update
 
 PROCESSES = multiprocessing.get_context("forkserver")
@@ -53,12 +53,12 @@ def copy_of(workspace, folder):
 def assert_whole_and_mends_itself(workspace, old, new):
     run = latest_run(workspace)
     assert_same(run.consensus, (old if run.record.id == old.record.id else new).consensus)
-    as_text = pl.read_csv((workspace.latest / "consensus.csv").read_bytes())
+    as_text = pl.read_csv(((workspace.root / LATEST) / "consensus.csv").read_bytes())
     assert as_text["item"].equals(run.consensus.ranking["item"])
     mended = update(workspace)
     assert_same(mended.consensus, new.consensus)
     assert mended.record.rejected == new.record.rejected
-    assert not list(workspace.runs.glob(".*")) + list(workspace.store.rglob(".*"))
+    assert not list(workspace.runs.glob(".*")) + list((workspace.root / "store").rglob(".*"))
     return run.record.id == old.record.id
 
 

@@ -9,8 +9,10 @@ from workspace.desk import BROKEN, assert_same, configure, order, send, send_as,
 
 from rankwalk.errors import InputError
 from rankwalk.workspace.backtesting import add_backtest
-from rankwalk.workspace.runs import Run, latest_run, run_folders
-from rankwalk.workspace.updating import parse_time, update
+from rankwalk.workspace.ledger import LEDGER, ORIGINALS
+from rankwalk.workspace.runs import LATEST, Run, latest_run, run_folders
+from rankwalk.workspace.times import parse_time
+from rankwalk.workspace.updating import update
 
 
 def test_as_of_reproduces_every_past_run_with_its_settings_and_truths(workspace):
@@ -28,14 +30,14 @@ def test_as_of_reproduces_every_past_run_with_its_settings_and_truths(workspace)
         lambda: (workspace.inbox / "w2/bo.csv").unlink(),
     ]
     runs = [(change(), update(workspace))[1] for change in changes]
-    ledger = workspace.ledger_file.read_bytes()
+    ledger = (workspace.root / LEDGER).read_bytes()
     for run in runs:
         replay = update(workspace, parse_time(run.record.id))
         assert_same(replay.consensus, run.consensus)
         assert (replay.options, replay.record.inputs) == (run.options, run.record.inputs)
         assert (replay.truth is None) == (run.truth is None)
     assert update(workspace, parse_time(runs[0].record.id)).folder.parent == workspace.replays
-    assert (latest_run(workspace), workspace.ledger_file.read_bytes()) == (runs[-1], ledger)
+    assert (latest_run(workspace), (workspace.root / LEDGER).read_bytes()) == (runs[-1], ledger)
     with pytest.raises(InputError, match="the first run was at"):
         update(workspace, runs[0].record.time - timedelta(microseconds=1))
 
@@ -61,8 +63,8 @@ def test_a_word_is_no_time():
 def test_the_record_has_inputs_settings_version_and_residuals(workspace):
     path = send(workspace, "ada.csv", "AB")
     update(workspace)
-    record = json.loads((workspace.latest / "run.json").read_text())
-    stored = workspace.originals / f"{record['inputs']['inbox/ada.csv']}.csv"
+    record = json.loads(((workspace.root / LATEST) / "run.json").read_text())
+    stored = workspace.root / ORIGINALS / f"{record['inputs']['inbox/ada.csv']}.csv"
     assert stored.read_bytes() == path.read_bytes()
     assert record["settings"]["consensus"]["method"] == "luce"
     assert record["version"][0].isdigit()
@@ -88,7 +90,7 @@ def test_a_late_backtest_lands_in_its_own_run(workspace):
     send(workspace, "emil.csv", "ABC")
     second = update(workspace)
     add_backtest(first)
-    assert not (workspace.latest / "backtest.parquet").exists()
+    assert not ((workspace.root / LATEST) / "backtest.parquet").exists()
     assert "mean" in second.last_backtested.table("backtest")["method"]
 
 
@@ -96,11 +98,11 @@ def test_the_formats_of_a_later_release_are_refused(workspace):
     send(workspace, "ada.csv", "AB")
     record = update(workspace).folder / "run.json"
     ours = record.read_text()
-    record.write_text('{"format": 2}')
+    record.write_text('{"format": 3}')
     with pytest.raises(InputError, match="upgrade rankwalk"):
         update(workspace)
     record.write_text(ours)
-    with workspace.ledger_file.open("wb") as file:
-        pl.DataFrame({"other": [1]}).write_parquet(file, metadata={"rankwalk.format": "2"})
+    with (workspace.root / LEDGER).open("wb") as file:
+        pl.DataFrame({"other": [1]}).write_parquet(file, metadata={"rankwalk.format": "3"})
     with pytest.raises(InputError, match="upgrade rankwalk"):
         update(workspace)

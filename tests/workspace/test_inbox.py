@@ -11,7 +11,9 @@ from workspace.desk import BROKEN, assert_same, order, send, set_aside, write
 import rankwalk
 from rankwalk.errors import InputError
 from rankwalk.workspace import settling
-from rankwalk.workspace.runs import latest_run
+from rankwalk.workspace.ledger import LEDGER
+from rankwalk.workspace.paths import FAILURE
+from rankwalk.workspace.runs import LATEST, latest_run
 from rankwalk.workspace.updating import update
 
 EXAMPLE = Path(__file__).parents[2] / "data" / "example"
@@ -49,7 +51,7 @@ def test_a_broken_first_version_is_set_aside_with_row_and_cause(workspace):
     send(workspace, "ada.csv", "AB")
     write(workspace, "inbox/bo.csv", BROKEN)
     run = update(workspace)
-    [row] = pl.read_csv((workspace.latest / "rejected.csv").read_bytes()).to_dicts()
+    [row] = pl.read_csv(((workspace.root / LATEST) / "rejected.csv").read_bytes()).to_dicts()
     assert (row["file"], row["status"]) == ("inbox/bo.csv", "rejected")
     assert "4" in row["place"] and "twice" in row["reason"]
     assert not row["earlier_version_counts"]
@@ -63,7 +65,7 @@ def test_a_file_edited_into_a_broken_state_keeps_its_last_good_version(workspace
     for forget in (False, False, True):
         path.write_text(BROKEN)
         if forget:
-            shutil.rmtree(workspace.cache)
+            shutil.rmtree(workspace.root / "store/cache")
         run = update(workspace)
         assert order(run) == "CAB"
         assert [file.earlier_version_counts for file in run.record.rejected] == [True]
@@ -84,17 +86,17 @@ def test_a_file_edited_into_a_broken_state_keeps_its_last_good_version(workspace
 def test_with_nothing_usable_the_results_stay(workspace, mishap, words):
     send(workspace, "ada.csv", "AB")
     before = update(workspace)
-    ledger = workspace.ledger_file.read_bytes()
+    ledger = (workspace.root / LEDGER).read_bytes()
     mishap(workspace.inbox)
     with pytest.raises(InputError, match=words):
         update(workspace)
     assert latest_run(workspace) == before
-    assert workspace.ledger_file.read_bytes() == ledger
-    assert words in workspace.failure_file.read_text()
+    assert (workspace.root / LEDGER).read_bytes() == ledger
+    assert words in (workspace.root / FAILURE).read_text()
     shutil.rmtree(workspace.inbox, ignore_errors=True)
     send(workspace, "ada.csv", "BA")
     assert order(update(workspace)) == "BA"
-    assert not workspace.failure_file.exists()
+    assert not (workspace.root / FAILURE).exists()
 
 
 def test_a_renamed_file_is_its_new_expert(workspace):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from workspace.desk import assert_same, clean_run, configure, new_workspace, order, send, write
 
-from rankwalk.workspace import ingesting, solving
+from rankwalk.workspace import ingesting, readings, solving
 from rankwalk.workspace.updating import drafting, update
 
 FILES = st.builds("w{}/{}.csv".format, st.integers(1, 3), st.sampled_from(["ada", "bo", "cy"]))
@@ -47,7 +47,7 @@ def test_one_changed_file_is_one_parse_and_one_topic(workspace):
     assert update(workspace).record.topics_solved == 4
     send(workspace, "w2/ada.csv", "BAZ")
     with drafting(workspace) as draft:
-        assert ingesting.ingest(draft) == "files in use: 4, newly read: 1"
+        assert ingesting.ingest(draft).files_read == 1
     run = update(workspace)
     assert run.record.topics_solved == 1
     moves = run.changes.select("topic", "item", "move").rows()
@@ -61,7 +61,7 @@ def test_a_run_with_nothing_new_publishes_no_copy(workspace):
     os.utime(first_file)
     configure(workspace, '[schedule]\ncron = "0 3 * * *"\n')
     assert update(workspace) == first
-    shutil.rmtree(workspace.cache)
+    shutil.rmtree(workspace.root / "store/cache")
     assert update(workspace) == first
     assert list(workspace.runs.iterdir()) == [first.folder]
 
@@ -77,10 +77,10 @@ def test_changed_reading_settings_are_applied_to_unchanged_files(workspace):
 def test_other_code_parses_and_solves_everything_again(workspace, monkeypatch):
     send(workspace, "ada.csv", "AB")
     first = update(workspace)
-    for module in (ingesting, solving):
-        monkeypatch.setattr(module, "code_digest", lambda: "another release")
+    for module in (ingesting, readings, solving):
+        monkeypatch.setattr(module, "code_digest", lambda *_: "another release")
     with drafting(workspace) as draft:
-        assert ingesting.ingest(draft).endswith("newly read: 1")
+        assert ingesting.ingest(draft).files_read == 1
     second = update(workspace)
     assert second != first and second.record.topics_solved == 1
 
@@ -89,6 +89,6 @@ def test_deleted_results_and_a_damaged_cache_are_made_again(workspace):
     send(workspace, "ada.csv", "AB")
     update(workspace)
     shutil.rmtree(workspace.runs)
-    for file in workspace.cache.iterdir():
+    for file in (workspace.root / "store/cache").iterdir():
         file.write_bytes(b"damaged")
     assert order(update(workspace)) == "AB"

@@ -6,6 +6,7 @@ import shutil
 from workspace.desk import BROKEN, order, send, send_as, set_aside, write
 
 from rankwalk.workspace.paths import Workspace
+from rankwalk.workspace.runs import LATEST
 from rankwalk.workspace.updating import update
 
 
@@ -26,13 +27,15 @@ def test_a_later_copy_wins_even_with_an_old_modification_time(workspace):
     assert order(update(workspace)) == "AB"
 
 
-def test_renaming_keeps_a_files_place_and_saving_it_again_makes_it_newest(workspace):
+def test_a_file_that_is_renamed_or_touched_keeps_its_place(workspace):
     old = send_as(workspace, "a.csv", "ada", "AB", modified=1000)
     send_as(workspace, "b.csv", "ada", "BA", modified=2000)
     update(workspace)
     old = old.rename(old.with_name("z.csv"))
     assert order(update(workspace)) == "BA"
     os.utime(old)
+    assert order(update(workspace)) == "BA"
+    workspace.submit(old)
     assert order(update(workspace)) == "AB"
 
 
@@ -45,7 +48,7 @@ def test_copying_the_workspace_keeps_the_order_and_its_results_usable(workspace,
     send(copy, "other/bo.csv", "XY")
     run = update(copy)
     assert (order(run), order(run, "other"), order(run.previous)) == ("AB", "XY", "AB")
-    assert copy.latest.is_symlink()
+    assert (copy.root / LATEST).is_symlink()
 
 
 def test_only_the_contested_lists_of_a_file_are_superseded(workspace):

@@ -5,7 +5,7 @@ from rankwalk.errors import InputError
 from rankwalk.workspace.features import feature_state
 from rankwalk.workspace.listing import require_inbox, unseen_changes
 from rankwalk.workspace.overview import overview
-from rankwalk.workspace.paths import Workspace
+from rankwalk.workspace.paths import FAILURE, Workspace
 from rankwalk.workspace.runs import Run
 from rankwalk.workspace.settings import load_settings
 
@@ -31,8 +31,8 @@ def feature_lines(workspace: Workspace) -> list[str]:
 
 def show_pending(workspace: Workspace) -> None:
     """What the latest consensus does not reflect."""
-    if workspace.failure_file.exists():
-        print(printable(f"The last run failed at {workspace.failure_file.read_text('utf-8')}"))
+    if failure := workspace.store.read(FAILURE):
+        print(printable(f"The last run failed at {failure.decode(errors='replace')}"))
     require_inbox(workspace)
     if changed := sorted(unseen_changes(workspace)):
         more = ", ..." if len(changed) > _LINES else ""

@@ -4,8 +4,8 @@ import json
 
 import polars as pl
 
+from rankwalk.io import replacing
 from rankwalk.workspace.runs import BACKTEST, Run
-from rankwalk.writers import replacing
 
 _NOTES = "rankwalk.notes"
 

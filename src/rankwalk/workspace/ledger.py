@@ -1,33 +1,43 @@
-"""The store's memory: every accepted file by content hash, and when it counted."""
+"""The store's memory: every accepted file by content hash, how it was read, and when it counted."""
 
-from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from pathlib import Path, PurePosixPath
+from datetime import datetime
+from os.path import splitext
 from typing import NamedTuple
 
 import polars as pl
 
 from rankwalk.errors import InputError
-from rankwalk.workspace.paths import Workspace
-from rankwalk.workspace.versions import FORMAT, check_format, digest
-from rankwalk.writers import replacing
+from rankwalk.workspace.store import Store
+from rankwalk.workspace.versions import FORMAT_KEY, check_format, digest, unseal
+
+LEDGER, ORIGINALS = "store/ledger.parquet", "store/files"
 
 
 class Version(NamedTuple):
-    """One content of one file. Of two versions, the higher `arrival` is the newer."""
+    """One content of one file, read in one way."""
 
     file: str
-    topic: str
     sha256: str
-    modified: int
-    arrival: int = 0
+    arrival: int  # of two versions, the higher is the newer
+    arrived: datetime  # when the content landed; touching or renaming the file does not move it
+    submitted: datetime | None = None  # these three are set for what came through `submit`
+    for_expert: str | None = None
+    for_topic: str | None = None
+    reading: int | None = None  # names the rows that were read from it
+    pack: str | None = None  # the file in store/readings that holds those rows
+    spec: str | None = None  # how it was read, as JSON
+    notes: list[str] | None = None
+    topics: list[str] | None = None
 
 
-_TIME = pl.Datetime("us", "UTC")
-_VERSION = pl.Schema(zip(Version._fields, [pl.String] * 3 + [pl.Int64] * 2, strict=True))
-_FORMAT_KEY = "rankwalk.format"
+TIME = pl.Datetime("us", "UTC")
+_TYPES = {"arrival": pl.Int64(), "reading": pl.Int64(), "arrived": TIME, "submitted": TIME}
+_TYPES |= dict.fromkeys(["notes", "topics"], pl.List(pl.String))
+VERSION = pl.Schema({name: _TYPES.get(name, pl.String()) for name in Version._fields})
+SCHEMA = pl.Schema({**VERSION, "since": TIME, "until": TIME})
 
 
 @dataclass(frozen=True)
@@ -37,95 +47,62 @@ class Ledger:
     rows: pl.DataFrame
 
     @classmethod
-    def load(cls, workspace: Workspace) -> "Ledger":
-        if not workspace.ledger_file.exists():
-            return cls(pl.DataFrame(schema={**_VERSION, "since": _TIME, "until": _TIME}))
-        content = workspace.ledger_file.read_bytes()
-        try:
-            check_format(int(pl.read_parquet_metadata(content)[_FORMAT_KEY]), workspace.ledger_file)
-            return cls(pl.read_parquet(content))
-        except (pl.exceptions.PolarsError, KeyError):
-            cure = "restore it from a backup, or remove it to start the history afresh"
-            raise InputError(f"this is damaged; {cure}", str(workspace.ledger_file)) from None
+    def load(cls, store: Store) -> "Ledger":
+        """A ledger of format 1 is given the present columns; `migration` fills in its readings."""
+        if (content := store.read(LEDGER)) is None:
+            return cls(SCHEMA.to_frame())
+        with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException, KeyError):
+            found = pl.read_parquet_metadata(content)[FORMAT_KEY]
+            if found == "1":
+                first_seen = pl.col("since").min().over("arrival", "sha256")
+                rows = pl.read_parquet(content).with_columns(arrived=first_seen)
+                return cls(pl.concat([SCHEMA.to_frame(), rows], how="diagonal")[SCHEMA.names()])
+            check_format(int(found) if found.isdecimal() else 0, store.root / LEDGER)
+            if (sealed := unseal(content)) is not None:
+                return cls(sealed)
+        cure = "restore it from a backup, or remove it to start the history afresh"
+        raise InputError(f"this is damaged; {cure}", str(store.root / LEDGER))
 
-    def save(self, path: Path) -> None:
-        with replacing(path) as draft, draft.open("wb") as file:
-            self.rows.write_parquet(file, metadata={_FORMAT_KEY: str(FORMAT)})
+    @property
+    def last_change(self) -> datetime | None:
+        last: datetime | None = self.rows.select(pl.max_horizontal("since", "until").max()).item()
+        return last
 
-    def now(self) -> datetime:
-        """The time, but after every entry even if the clock was set back."""
-        last = self.rows.select(pl.max_horizontal("since", "until").max()).item()
-        return (
-            max(datetime.now(UTC), last + timedelta(microseconds=1)) if last else datetime.now(UTC)
-        )
+    @property
+    def current(self) -> pl.DataFrame:
+        """The versions that count now."""
+        return self.rows.filter(pl.col("until").is_null())
 
-    def counting(self, time: datetime) -> dict[str, Version]:
-        """The version of each file that counted at a time."""
-        moment = time.astimezone(UTC)
-        begun, ended = pl.col("since") <= moment, (pl.col("until") <= moment).fill_null(False)
-        rows = self.rows.filter(begun & ~ended).select(Version._fields)
-        return {row[0]: Version._make(row) for row in rows.rows()}
+    def as_of(self, time: datetime) -> "Ledger":
+        """The ledger as it stood at a time in UTC."""
+        until = pl.when(pl.col("until") <= time).then("until")
+        return Ledger(self.rows.filter(pl.col("since") <= time).with_columns(until=until))
 
-    def moved_on(self, versions: Iterable[Version], time: datetime) -> "Ledger":
-        """The ledger in which these versions, and no others, count from `time` on."""
-        wanted = pl.DataFrame(
-            dict(zip(_VERSION, zip(*versions, strict=True), strict=True)), _VERSION
-        )
-        current, keys = self.rows.filter(pl.col("until").is_null()), list(_VERSION)
-        parts = [
-            self.rows.filter(pl.col("until").is_not_null()),
-            current.join(wanted, keys, how="anti").with_columns(until=time),
-            current.join(wanted, keys, how="semi"),
-            wanted.join(current, keys, how="anti").with_columns(since=time),
-        ]
-        return Ledger(pl.concat(parts, how="diagonal"))
+    def moved_on(self, ended: Collection[str], begun: list[Version], time: datetime) -> "Ledger":
+        """The ledger in which some files' versions count no longer, and others do, from `time`."""
+        ends = pl.col("until").is_null() & pl.col("file").is_in([*ended, *(v.file for v in begun)])
+        old = self.rows.with_columns(until=pl.when(ends).then(time).otherwise("until"))
+        new = version_table(begun).with_columns(since=time)
+        return Ledger(pl.concat([old, new], how="diagonal", rechunk=True))
 
 
-def in_order_of_arrival(found: Iterable[Version], before: Mapping[str, Version]) -> list[Version]:
-    """Number the versions that were found, given those that counted until now.
-
-    What a run sees for the first time is newer than all that earlier runs saw, whatever its
-    modification time, and within one run that time decides. A renamed file keeps its place.
-    Files saved again unchanged move to the end but keep their order, which copying a whole
-    workspace must not shuffle.
-    """
-    found = list(found)
-    present = {version.file for version in found}
-    moved = {(old.sha256, old.modified): old for old in before.values() if old.file not in present}
-    kept, saved_again, new = [], [], []
-    for version in found:
-        old = before.get(version.file) or moved.get((version.sha256, version.modified))
-        if old is None or old.sha256 != version.sha256:
-            new.append(version)
-        elif old.modified != version.modified:
-            saved_again.append(version._replace(arrival=old.arrival))
-        else:
-            kept.append(old if old.file == version.file else version._replace(arrival=old.arrival))
-    saved_again.sort(key=lambda version: version.arrival)
-    new.sort(key=lambda version: (version.modified, version.file))
-    first = max((old.arrival for old in before.values()), default=0) + 1
-    return kept + [v._replace(arrival=number) for number, v in enumerate(saved_again + new, first)]
+def version_table(versions: list[Version]) -> pl.DataFrame:
+    columns = dict(zip(VERSION, zip(*versions, strict=True), strict=True)) if versions else None
+    return pl.DataFrame(columns, VERSION)
 
 
-def keep_originals(workspace: Workspace, contents: Mapping[Version, bytes]) -> None:
-    def keep(path: Path, content: bytes) -> None:
-        if not path.exists():
-            with replacing(path) as draft:
-                draft.write_bytes(content)
-
-    workspace.originals.mkdir(exist_ok=True)
-    files = {_original_path(workspace, version): content for version, content in contents.items()}
-    with ThreadPoolExecutor(8) as pool:  # the disk can then sync many files at once
-        list(pool.map(keep, files, files.values()))
+def as_versions(rows: pl.DataFrame) -> Iterable[Version]:
+    return map(Version._make, rows.select(VERSION.names()).iter_rows())
 
 
-def original(workspace: Workspace, version: Version) -> bytes:
-    path = _original_path(workspace, version)
-    if not path.exists() or digest(content := path.read_bytes()) != version.sha256:
-        cause = f"the stored copy of {version.file} is missing or damaged; restore it from a backup"
-        raise InputError(cause, str(path))
+def original_name(file: str, sha256: str) -> str:
+    return sha256 + splitext(file)[1][:10].lower()  # noqa: PTH122
+
+
+def original(store: Store, file: str, sha256: str) -> bytes:
+    """The stored content of a version."""
+    key = f"{ORIGINALS}/{original_name(file, sha256)}"
+    if (content := store.read(key)) is None or digest(content) != sha256:
+        cause = f"the stored copy of {file} is missing or damaged; restore it from a backup"
+        raise InputError(cause, str(store.root / key))
     return content
-
-
-def _original_path(workspace: Workspace, version: Version) -> Path:
-    return workspace.originals / (version.sha256 + PurePosixPath(version.file).suffix[:10].lower())

@@ -1,83 +1,65 @@
 """List the files that a consensus is made of, and tell which changed, without reading them."""
 
-import json
-import os
-from collections.abc import Mapping
-from contextlib import suppress
-from pathlib import Path
-from stat import S_ISREG
-from typing import NamedTuple
+import polars as pl
 
+from rankwalk import io
 from rankwalk.errors import InputError
-from rankwalk.readers.folders import as_unicode, walk_files
-from rankwalk.workspace.paths import Workspace
+from rankwalk.readers import as_unicode, is_skipped
+from rankwalk.workspace.paths import INBOX, SETTINGS, TRUTH, Workspace
+from rankwalk.workspace.versions import unseal
 
-INBOX, TRUTH = "inbox/", "truth/"
-
-
-class Stamp(NamedTuple):
-    """Any write changes it, even one that puts the modification time back."""
-
-    size: int
-    modified: int
-    changed: int
-
-
-class Entry(NamedTuple):
-    path: str
-    topic: str
-    owner: int
-    stamp: Stamp
+# Kept in the ledger like the experts' files, but handed to a run as bytes.
+DOCUMENTS = (SETTINGS, "experts.csv", "items.csv", "rounds.csv", "assignments.csv", "closings.csv")
+SEEN = "store/cache/seen.parquet"
+STAMP = pl.Schema({"file": pl.String, **dict.fromkeys(io.Stamp._fields, pl.Int64)})
+# Each file as the last run found it, how it was read, and its fault if it had one.
+SEEN_SCHEMA = pl.Schema(
+    {
+        **STAMP,
+        **dict.fromkeys(["sha256", "reader", "place", "fault"], pl.String()),
+        "arrived": pl.Datetime("us", "UTC"),
+    }
+)
 
 
-def stamp_of(status: os.stat_result) -> Stamp:
-    return Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+def is_input(key: str) -> bool:
+    """Whether a path within the workspace, a file's or a folder's, can change the consensus."""
+    is_within = f"{key}/".startswith((INBOX, TRUTH))
+    return key in DOCUMENTS or (is_within and not any(map(is_skipped, key.split("/"))))
 
 
-def list_inputs(workspace: Workspace) -> dict[str, Entry]:
-    """The files of inbox/ and truth/, by their path within the workspace."""
-    entries, start = {}, len(str(workspace.root)) + 1
-    for folder in filter(Path.is_dir, (workspace.inbox, workspace.truth)):
-        for path, topic in walk_files(str(folder)):
-            try:
-                status = os.stat(path)  # noqa: PTH116
-            except (FileNotFoundError, NotADirectoryError):
-                continue
-            if S_ISREG(status.st_mode):
-                entry = Entry(path, as_unicode(topic), status.st_uid, stamp_of(status))
-                entries[as_unicode(path[start:])] = entry
-    return entries
+def input_stamps(workspace: Workspace) -> dict[str, io.Stamp]:
+    """The files of inbox/ and truth/, and the documents."""
+    stamps = {name: stamp for name in DOCUMENTS if (stamp := io.stamp(workspace.root / name))}
+    for folder in (INBOX, TRUTH):
+        stamps |= workspace.store.list(folder, is_skipped)
+    return stamps
+
+
+def stamp_table(stamps: dict[str, io.Stamp]) -> pl.DataFrame:
+    columns = [list(map(as_unicode, stamps)), *zip(*stamps.values(), strict=True)]
+    return pl.DataFrame(dict(zip(STAMP, columns, strict=True)) if stamps else None, STAMP)
+
+
+def load_seen(workspace: Workspace) -> pl.DataFrame:
+    seen = unseal(workspace.store.read(SEEN))
+    return seen if seen is not None and seen.schema == SEEN_SCHEMA else SEEN_SCHEMA.to_frame()
+
+
+def unseen_changes(workspace: Workspace, folder: str = "") -> dict[str, io.Stamp | None]:
+    """The files, of one folder or of all, added, changed or removed (None) since the last run."""
+    prefix = folder and folder.rstrip("/") + "/"
+    now = stamp_table(
+        workspace.store.list(prefix, is_skipped) if prefix else input_stamps(workspace)
+    )
+    seen = load_seen(workspace).filter(pl.col("file").str.starts_with(prefix))
+    removed = dict.fromkeys(seen.join(now, "file", how="anti")["file"])
+    changed = now.join(seen, STAMP.names(), how="anti").iter_rows()
+    return removed | {file: io.Stamp(*stamp) for file, *stamp in changed}
 
 
 def require_inbox(workspace: Workspace) -> None:
-    if not workspace.inbox.is_dir():
+    """A missing folder is more likely a share that is not mounted than a withdrawal of all."""
+    if workspace.local and not workspace.inbox.is_dir():
         cure = "restore or create it; no list was withdrawn"
         raise InputError(f"this folder is missing; {cure}", str(workspace.inbox))
-
-
-def known_hashes(workspace: Workspace, entries: Mapping[str, Entry]) -> dict[str, str]:
-    """The content hash of each file that is as the last run found it."""
-    stamps = _load_stamps(workspace)
-    return {
-        file: known[0]
-        for file, entry in entries.items()
-        if (known := stamps.get(file)) and tuple(known[1:]) == entry.stamp
-    }
-
-
-def save_stamps(entries: Mapping[str, Entry], hashes: Mapping[str, str], path: Path) -> None:
-    path.write_text(json.dumps({file: (sha, *entries[file].stamp) for file, sha in hashes.items()}))
-
-
-def unseen_changes(workspace: Workspace) -> dict[str, Stamp | None]:
-    """The files that were added, changed or removed (None) since the last run."""
-    entries = list_inputs(workspace)
-    known = known_hashes(workspace, entries)
-    removed = dict.fromkeys(_load_stamps(workspace).keys() - entries.keys())
-    return removed | {file: entry.stamp for file, entry in entries.items() if file not in known}
-
-
-def _load_stamps(workspace: Workspace) -> dict[str, tuple[str, int, int, int]]:
-    with suppress(FileNotFoundError, ValueError):
-        return dict(json.loads(workspace.stamps_file.read_bytes()))
-    return {}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from rankwalk.errors import InputError
-from rankwalk.readers.settings import DEFAULT_TOPIC
+from rankwalk.readers import DEFAULT_TOPIC
 from rankwalk.workspace.runs import Run
 
 

@@ -1,60 +1,95 @@
-"""The last step of a run: make its folder the latest in one move."""
+"""The last step of a run: write its folder, and make that the latest in one move."""
 
-import os
-import shutil
+from contextlib import suppress
+from io import BytesIO
 from itertools import takewhile
 from pathlib import Path
 
 import polars as pl
 
+from rankwalk import io
+from rankwalk.errors import InputError
 from rankwalk.workspace.drafts import Draft
+from rankwalk.workspace.ingesting import Ingested
+from rankwalk.workspace.ledger import LEDGER
+from rankwalk.workspace.listing import SEEN
 from rankwalk.workspace.paths import Workspace
-from rankwalk.workspace.runs import Record, Run, published_run, run_folders
-from rankwalk.workspace.solving import TABLES, gather
+from rankwalk.workspace.runs import LATEST, RECORD, Record, Run, run_folders
+from rankwalk.workspace.solving import Solved
+from rankwalk.workspace.versions import as_parquet, digest, seal
 from rankwalk.writers import write_csv
 
-# The first marks a run as whole and goes first; the last marks it as not yet thinned.
+# What an old run loses. The first marks a run as whole, and the last as not yet thinned.
 _BULK = [
     "lists.parquet", "truth.parquet", "experts.parquet", "topics.parquet",
     "report.html", "consensus.csv", "consensus.parquet",
 ]  # fmt: skip
 
 
-def publish(draft: Draft, solved: list[Path]) -> Path:
-    """Give the folder that holds the result. After a fault at any point, it can be called again."""
+def publish(draft: Draft, ingested: Ingested, solved: Solved) -> Run:
+    """Write a new run. After a fault at any point, it can be called again."""
     workspace = draft.workspace
-    if not draft.has_news:
-        _commit_store(draft)
-        return published_run(workspace).folder
-    record = Run(draft.folder).record
-    folder = (workspace.replays if draft.as_of else workspace.runs) / record.id
-    if draft.output.exists():
-        _write_results(draft, record, solved)
-        folder.parent.mkdir(exist_ok=True)
-        if folder.exists():  # an earlier replay of the same time
-            folder.rename(draft.folder / "replaced")
-        draft.output.rename(folder)
-        _sync(folder.parent)
+    run = Run((workspace.replays if draft.as_of else workspace.runs) / ingested.record.id)
+    if draft.as_of:  # an earlier replay of the same time
+        io.remove_folder(run.folder)
+    if not (run.folder / RECORD).is_file():
+        record, files = _results(draft, ingested, solved)
+        io.write_new(run.folder, files)
+        save_ledger(draft, ingested)  # first, so that whatever is published can be replayed
+        record.save(run.folder)
     if not draft.as_of:
-        _commit_store(draft)
-        _point_latest_at(folder, draft)
-        _thin_old_runs(workspace, draft.running.keep_runs, spared=(record.id, record.previous))
-    return folder
+        make_latest(draft, ingested, run)
+        keep_runs = ingested.inputs.settings.run.keep_runs
+        _thin_old_runs(workspace, keep_runs, spared=(run.folder.name, ingested.record.previous))
+    return run
 
 
-def _write_results(draft: Draft, record: Record, solved: list[Path]) -> None:
-    consensus, fresh = gather(draft, solved)
-    for name, part in TABLES.items():
-        getattr(consensus, part).write_parquet(draft.output / f"{name}.parquet")
-    changed = consensus.ranking.filter(pl.col("topic").is_in(fresh.implode()))
-    _with_moves(changed, draft.base).write_parquet(draft.output / "changes.parquet")
-    write_csv(consensus.ranking, draft.output / "consensus.csv")
-    write_csv(record.set_aside_table(), draft.output / "rejected.csv")
-    record.topics_solved = len(fresh)
-    record.topics = consensus.topics.select("topic", "iterations", "residual").to_dicts()
-    record.save(draft.output)
-    for path in [*draft.output.iterdir(), draft.output]:
-        _sync(path)
+def save_ledger(draft: Draft, ingested: Ingested) -> None:
+    if ingested.inputs.ledger is not draft.ledger:
+        content = seal(ingested.inputs.ledger.rows)
+        draft.confirm_lease()
+        draft.workspace.store.write(LEDGER, content)
+
+
+def make_latest(draft: Draft, ingested: Ingested, run: Run) -> None:
+    """Point `results/latest` at a run, and remember which files it has seen."""
+    store, inputs, target = draft.workspace.store, ingested.inputs, f"runs/{run.folder.name}"
+    draft.confirm_lease()
+    if isinstance(latest := store.root / LATEST, Path):
+        io.link(latest, target)
+    else:
+        store.write(LATEST, target.encode())
+    if inputs.intake:
+        store.write(SEEN, seal(inputs.intake.seen))
+    inputs.readings.save_cache()
+
+
+def _results(draft: Draft, ingested: Ingested, solved: Solved) -> tuple[Record, dict[str, bytes]]:
+    consensus = solved.consensus
+    changed = consensus.ranking.filter(pl.col("topic").is_in(solved.fresh))
+    tables = {
+        "consensus": consensus.ranking,
+        "experts": consensus.experts,
+        "topics": consensus.topics.join(solved.fingerprints, "topic", maintain_order="left"),
+        "changes": _with_moves(changed, draft.base),
+        "lists": ingested.lists.filter(~pl.col("topic").is_in(list(solved.failed))),
+        "truth": ingested.truth,
+    }
+    files = {f"{name}.parquet": as_parquet(t) for name, t in tables.items() if t is not None}
+    files["consensus.csv"] = _as_csv(consensus.ranking)
+    files["rejected.csv"] = _as_csv(ingested.record.set_aside_table())
+    outcome = {
+        "failed_topics": solved.failed,
+        "topics_solved": len(solved.fresh),
+        "topics": consensus.topics.select("topic", "iterations", "residual").to_dicts(),
+        "checksums": {name: digest(content) for name, content in files.items()},
+    }
+    return ingested.record.model_copy(update=outcome), files
+
+
+def _as_csv(table: pl.DataFrame) -> bytes:
+    write_csv(table, buffer := BytesIO())
+    return buffer.getvalue()
 
 
 def _with_moves(ranking: pl.DataFrame, base: Run | None) -> pl.DataFrame:
@@ -65,47 +100,16 @@ def _with_moves(ranking: pl.DataFrame, base: Run | None) -> pl.DataFrame:
     )
 
 
-def _commit_store(draft: Draft) -> None:
-    """The ledger goes before the link, so that whatever was published can be replayed."""
-    workspace = draft.workspace
-    moves = {draft.ledger_file: workspace.ledger_file, draft.stamps_file: workspace.stamps_file}
-    for source, target in moves.items():
-        if source.exists():
-            shutil.move(source, hidden := target.with_name(f".0.{target.name}"))
-            _sync(hidden)  # the store may be on another disk, and then that move was a copy
-            hidden.replace(target)
-    _sync(workspace.originals)
-    _sync(workspace.store)
-
-
-def _point_latest_at(folder: Path, draft: Draft) -> None:
-    latest, link = draft.workspace.latest, draft.folder / "latest"
-    link.unlink(missing_ok=True)
-    link.symlink_to(folder.relative_to(latest.parent))
-    if latest.is_dir() and not latest.is_symlink():  # a copy of the workspace followed the link
-        latest.rename(draft.folder / "copied")
-    link.replace(latest)
-    _sync(latest.parent)
-
-
 def _thin_old_runs(workspace: Workspace, keep_runs: int, spared: tuple[str | None, ...]) -> None:
     """Leave of an old run what it changed; the ledger has its inputs, and `--as-of` the rest."""
-    old = [
-        folder for folder in run_folders(workspace.runs)[keep_runs:] if folder.name not in spared
-    ]
-    for folder in list(takewhile(lambda folder: (folder / _BULK[-1]).exists(), old))[::-1]:
-        run = Run(folder)
-        changed = set(run.changes["topic"])
-        topics = [topic for topic in run.record.topics if topic["topic"] in changed]
-        (folder / _BULK[0]).unlink(missing_ok=True)
-        run.record.model_copy(update={"inputs": {}, "notes": [], "topics": topics}).save(folder)
-        for name in _BULK:
-            (folder / name).unlink(missing_ok=True)
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    old = [each for each in run_folders(workspace.runs)[keep_runs:] if each.name not in spared]
+    for folder in list(takewhile(lambda folder: (folder / _BULK[-1]).is_file(), old))[::-1]:
+        io.remove(folder / _BULK[0])
+        io.remove_drafts(folder)
+        with suppress(InputError):  # a damaged run loses its bulk all the same
+            run = Run(folder)
+            changed = set(run.changes["topic"])
+            topics = [topic for topic in run.record.topics if topic["topic"] in changed]
+            run.record.model_copy(update={"inputs": {}, "notes": [], "topics": topics}).save(folder)
+        for name in _BULK[1:]:
+            io.remove(folder / name)

@@ -1,8 +1,11 @@
 """Read a published run, and the runs before it."""
 
 import json
+import os
+import re
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -10,24 +13,30 @@ from typing import Any, Literal
 import polars as pl
 from pydantic import BaseModel
 
+from rankwalk import io
 from rankwalk.errors import InputError
 from rankwalk.methods import Consensus
 from rankwalk.options import Options
+from rankwalk.workspace.ledger import original
 from rankwalk.workspace.paths import Workspace
-from rankwalk.workspace.versions import FORMAT, check_format
-from rankwalk.writers import replacing
+from rankwalk.workspace.store import Store
+from rankwalk.workspace.versions import FORMAT, NewerFormatError, check_format, digest
 
 RECORD, BACKTEST, REPORT = "run.json", "backtest.parquet", "report.html"
+LATEST = "results/latest"
+_RUN_ID = re.compile(r"\d{8}T\d{6}\.\d{6}Z")
+_DAMAGED = "this is missing or damaged; the next run publishes a new result"
 
 
 class SetAside(BaseModel, frozen=True):
     """A file that does not count, or not in full."""
 
     file: str
-    status: Literal["rejected", "superseded", "waiting"]
+    status: Literal["rejected", "superseded", "waiting", "late"]
     place: str = ""
     reason: str
     earlier_version_counts: bool = False
+    topic: str | None = None  # None if it is unknown, or if there are several
 
     def __str__(self) -> str:
         sequel = "; its last good version still counts" if self.earlier_version_counts else ""
@@ -43,12 +52,19 @@ class Record(BaseModel):
     time: datetime
     previous: str | None
     version: str
+    code: str = ""  # tells builds of one version apart
     fingerprint: str
     settings: dict[str, Any]
+    added: list[str] = []  # these three are of the files that count, against the previous run
+    changed: list[str] = []
+    removed: list[str] = []
     notes: list[str] = []
     rejected: list[SetAside] = []
+    failed_topics: dict[str, str] = {}
     topics_solved: int = 0
     topics: list[dict[str, Any]] = []
+    documents: dict[str, str] = {}  # these three give each file's SHA-256
+    checksums: dict[str, str] = {}
     inputs: dict[str, str] = {}
 
     def set_aside_table(self) -> pl.DataFrame:
@@ -56,28 +72,30 @@ class Record(BaseModel):
         rows = [row.model_dump() for row in self.rejected]
         return pl.DataFrame(rows, {**schema, "earlier_version_counts": pl.Boolean})
 
-    def save(self, folder: Path) -> None:
-        with replacing(folder / RECORD) as draft:
-            draft.write_text(self.model_dump_json(indent=1), "utf-8")
+    def save(self, folder: io.Location) -> None:
+        io.write(folder / RECORD, self.model_dump_json(indent=1).encode())
 
 
 @dataclass(frozen=True)
 class Run:
     """The folder of one run, which never changes under a reader as `results/latest` may."""
 
-    folder: Path
+    folder: io.Location
+
+    @property
+    def id(self) -> str:
+        return self.record.id
 
     @cached_property
     def record(self) -> Record:
-        path = self.folder / RECORD
         try:
-            values = json.loads(path.read_bytes())
-            check_format(values["format"], path)
+            values = json.loads((self.folder / RECORD).read_bytes())
+            check_format(values["format"], self.folder / RECORD)
             return Record.model_validate(values)
-        except InputError:
+        except NewerFormatError:
             raise
-        except (ValueError, KeyError):
-            raise InputError("this is damaged; remove results/latest", str(path)) from None
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            raise InputError(_DAMAGED, str(self.folder / RECORD)) from None
 
     @cached_property
     def consensus(self) -> Consensus:
@@ -93,7 +111,7 @@ class Run:
     @cached_property
     def truth(self) -> pl.DataFrame | None:
         """Topic, item and value, with names spelled as in the lists."""
-        return self.table("truth") if (self.folder / "truth.parquet").exists() else None
+        return self.table("truth") if (self.folder / "truth.parquet").is_file() else None
 
     @cached_property
     def changes(self) -> pl.DataFrame:
@@ -106,52 +124,115 @@ class Run:
 
     @property
     def notes(self) -> list[str]:
-        """Remarks on the files, then on the consensus."""
-        return self.record.notes + self.consensus.notes
+        """The topics that could not be solved, remarks on the files, then on the consensus."""
+        failed = self.record.failed_topics.items()
+        failures = [f"{topic} has no consensus: {cause}" for topic, cause in failed]
+        return failures + self.record.notes + self.consensus.notes
 
     @property
     def rejected(self) -> pl.DataFrame:
         return self.record.set_aside_table()
 
     @property
+    def is_replay(self) -> bool:
+        return self.folder.parent.name == "as-of"
+
+    @property
     def is_whole(self) -> bool:
         """False once a run is old and only its record, changes and backtest are left."""
-        return (self.folder / "lists.parquet").exists()
+        return (self.folder / "lists.parquet").is_file()
+
+    @cached_property
+    def is_intact(self) -> bool:
+        """Whether the run is whole, and every file is as it was written."""
+        try:
+            for name in self.record.checksums:
+                self._read(name)
+            # Format 1 has no checksums, so its tables are tried instead.
+            for name in (
+                () if self.record.checksums else ("lists", "consensus", "experts", "topics")
+            ):
+                self.table(name)
+        except NewerFormatError:
+            raise
+        except InputError:
+            return False
+        return True
+
+    @cached_property
+    def before(self) -> "Run | None":
+        """The run that was the latest before this one, whole or not, while it can be read."""
+        previous = self.record.previous
+        # After a clock stepped back, format 1 could name a later run, or the run itself.
+        if previous is not None and previous < self.id:
+            with suppress(InputError):
+                run = Run(self.folder.with_name(previous))
+                return run if run.id == previous else None
+        return None
 
     @cached_property
     def previous(self) -> "Run | None":
         """The run that was the latest before this one, while it is whole."""
-        before = self.record.previous and Run(self.folder.with_name(self.record.previous))
-        return before if before and before.is_whole else None
+        return self.before if self.before and self.before.is_intact else None
 
     @cached_property
     def last_backtested(self) -> "Run | None":
         """This run or the last before it that has a backtest: `run.table("backtest")`."""
-        earlier = (f for f in run_folders(self.folder.parent) if f.name <= self.folder.name)
-        return next((Run(folder) for folder in earlier if (folder / BACKTEST).exists()), None)
+        files = (file.partition("/") for file in io.list_files(self.folder.parent))
+        tested = [run for run, _, name in files if name == BACKTEST and run <= self.folder.name]
+        return Run(self.folder.with_name(max(tested))) if tested else None
 
     def table(self, name: str) -> pl.DataFrame:
-        return pl.read_parquet(self.folder / f"{name}.parquet", glob=False)
+        try:
+            return pl.read_parquet(self._read(file := f"{name}.parquet"))
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+            raise InputError(_DAMAGED, str(self.folder / file)) from None
+
+    def input(self, file: str) -> bytes | None:
+        """The content that a file, such as `items.csv`, had in this run."""
+        sha256 = self.record.documents.get(file) or self.record.inputs.get(file)
+        return original(Store(self.folder.parent.parent.parent), file, sha256) if sha256 else None
+
+    def _read(self, name: str) -> bytes:
+        with suppress(FileNotFoundError):
+            content = (self.folder / name).read_bytes()
+            if name not in self.record.checksums or digest(content) == self.record.checksums[name]:
+                return content
+        raise InputError(_DAMAGED, str(self.folder / name))
 
 
 def latest_run(workspace: Workspace) -> Run | None:
     """The published run, if there is one."""
-    run = Run(workspace.latest.resolve())
-    if not (run.folder / RECORD).exists():
-        return None
-    if run.folder == workspace.latest:  # a copy of the workspace turned the link into a folder
-        named = Run(workspace.runs / run.record.id)
-        return named if named.is_whole else run
-    return run
+    latest = workspace.root / LATEST
+    if isinstance(latest, Path) and latest.is_symlink():
+        target = str(latest.readlink())
+    elif isinstance(latest, Path) and latest.is_dir():  # a copy of the workspace followed the link
+        target = next((folder.name for folder in run_folders(workspace.runs)), "")
+    else:
+        target = os.fsdecode(workspace.store.read(LATEST) or b"")
+    name = target.strip().rpartition("/")[2]
+    run = Run(workspace.runs / name)
+    return run if _RUN_ID.fullmatch(name) and run.folder.is_dir() else None
 
 
 def published_run(workspace: Workspace) -> Run:
     """The published run, for callers that cannot do without."""
     if run := latest_run(workspace):
         return run
-    raise InputError(f"nothing is published yet; run `rankwalk run {workspace.root}`")
+    raise InputError(f"nothing is published yet; run `rankwalk run {workspace}`")
 
 
-def run_folders(parent: Path) -> list[Path]:
+def named_run(workspace: Workspace, name: str) -> Run:
+    if not (_RUN_ID.fullmatch(name) and (workspace.runs / name / RECORD).is_file()):
+        raise InputError(f"there is no run {name!r}", str(workspace.runs))
+    return Run(workspace.runs / name)
+
+
+def run_folders(parent: io.Location) -> list[io.Location]:
     """Newest first."""
-    return sorted(parent.glob("[0-9]*Z"), reverse=True)
+    return [parent / name for name in io.list_folders(parent)[::-1] if _RUN_ID.fullmatch(name)]
+
+
+def run_id(time: datetime) -> str:
+    """Sorts by time, and is itself a time that `--as-of` takes."""
+    return time.astimezone(UTC).strftime("%Y%m%dT%H%M%S.%fZ")

@@ -12,10 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from rankwalk.errors import InputError
 from rankwalk.options import Options
 from rankwalk.readers import NameRules, ReadOptions
-from rankwalk.workspace.features import FeatureSettings
-from rankwalk.workspace.paths import Workspace
-
-SETTINGS = "rankwalk.toml"
+from rankwalk.workspace.features.settings import FeatureSettings
+from rankwalk.workspace.paths import SETTINGS, Workspace
 
 
 class _Section(BaseModel):
@@ -35,6 +33,10 @@ class Running(_Section):
     settle_seconds: Annotated[float, Field(ge=0, le=600)] | None = None
 
 
+class Reporting(_Section):
+    anonymous: bool = False
+
+
 class Settings(_Section):
     consensus: Options = Options()
     names: NameRules = NameRules()
@@ -44,6 +46,7 @@ class Settings(_Section):
     schedule: Schedule = Schedule()
     run: Running = Running()
     features: FeatureSettings = FeatureSettings()
+    report: Reporting = Reporting()
 
     @model_validator(mode="before")
     @classmethod
@@ -70,11 +73,7 @@ class Settings(_Section):
 
 
 def load_settings(workspace: Workspace) -> Settings:
-    return parse_settings(settings_content(workspace))
-
-
-def settings_content(workspace: Workspace) -> bytes:
-    return workspace.settings_file.read_bytes() if workspace.settings_file.exists() else b""
+    return parse_settings(workspace.store.read(SETTINGS) or b"")
 
 
 def parse_settings(content: bytes) -> Settings:

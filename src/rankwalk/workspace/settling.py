@@ -1,61 +1,48 @@
-"""Read files only once they are whole: half a list would pass for a short one."""
+"""Tell whether files are whole: half a list would pass for a short one."""
 
 import os
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from pathlib import Path
 
 import psutil
 
-from rankwalk.workspace.listing import Entry, stamp_of
+from rankwalk import io
 
 BRIEF_SECONDS, PATIENT_SECONDS = 0.1, 3.0
+UNFINISHED = "it is still being written"
 _BLOCK = 4096
 
 
-@dataclass
-class Fetched:
-    """Files by name: those read whole, and those not. A file that vanished is in none."""
-
-    contents: dict[str, bytes] = field(default_factory=dict)
-    unfinished: list[str] = field(default_factory=list)
-    unreadable: dict[str, str] = field(default_factory=dict)
-
-
-def fetch(entries: Mapping[str, Entry], settle_seconds: float | None) -> Fetched:
-    """Read the files that stay as they were listed, and that no process is writing to."""
-    fetched = Fetched()
-    if not entries:
-        return fetched
-    time.sleep(max(_rest_needed(entry, settle_seconds) for entry in entries.values()))
-    held = open_for_writing(entry.path for entry in entries.values())
-    for file, entry in entries.items():
-        try:
-            with open(entry.path, "rb") as opened:  # noqa: PTH123
-                content = opened.read()
-                whole = stamp_of(os.fstat(opened.fileno())) == entry.stamp
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except PermissionError:
-            fetched.unreadable[file] = "rankwalk has no permission to read it"
-            continue
-        if whole and entry.path not in held:
-            fetched.contents[file] = content
-        else:
-            fetched.unfinished.append(file)
-    return fetched
+def unfinished(
+    folder: io.Location, stamps: Mapping[str, io.Stamp], settle_seconds: float | None
+) -> set[str]:
+    """Wait for a folder's files to rest, and name those that changed or are open for writing."""
+    if not stamps or isinstance(folder, io.Url):  # an object appears whole or not at all
+        return set()
+    paths = {name: f"{folder}/{name}" for name in stamps}
+    time.sleep(max(_rest_needed(paths[name], stamps[name], settle_seconds) for name in stamps))
+    held = open_for_writing(paths.values())
+    return {
+        name for name, path in paths.items() if path in held or io.stamp(Path(path)) != stamps[name]
+    }
 
 
 def open_for_writing(paths: Iterable[str]) -> set[str]:
     """Those of the paths that a process which we may inspect is writing to."""
-    written = set()
+    modes: dict[str, set[str | None]] = {}
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):
-            written |= {f.path for f in process.open_files() if getattr(f, "mode", "w") != "r"}
-    names = {path.rpartition("/")[2] for path in written}
+            for file in process.open_files():
+                modes.setdefault(file.path, set()).add(getattr(file, "mode", None))
+    names = {path.rpartition("/")[2] for path in modes}
     suspects = (path for path in paths if path.rpartition("/")[2] in names)
-    return {path for path in suspects if os.path.realpath(path) in written}
+    return {
+        path
+        for path in suspects
+        if any(_is_writer(mode, path) for mode in modes.get(os.path.realpath(path), ()))
+    }
 
 
 def is_cut_short(content: bytes, earlier: bytes) -> bool:
@@ -65,10 +52,22 @@ def is_cut_short(content: bytes, earlier: bytes) -> bool:
     return earlier.startswith(content) and len(rest.splitlines()) > 1 and not at_line_end
 
 
-def _rest_needed(entry: Entry, settle_seconds: float | None) -> float:
+def _is_writer(mode: str | None, path: str) -> bool:
+    """macOS tells no mode. There, an open file counts as written to while it keeps changing."""
+    if mode is not None:
+        return mode != "r"
+    return (stamp := io.stamp(Path(path))) is not None and _age(stamp) < PATIENT_SECONDS
+
+
+def _rest_needed(path: str, stamp: io.Stamp, settle_seconds: float | None) -> float:
     """The seconds for which a file must yet stay unchanged."""
-    # We cannot see other users' processes, and a copy from afar pauses between blocks.
-    doubtful = os.getuid() not in (0, entry.owner) or entry.stamp.size % _BLOCK == 0
-    rest = PATIENT_SECONDS if doubtful else BRIEF_SECONDS
-    age = time.time() - entry.stamp.changed / 1e9
-    return max(0, (rest if settle_seconds is None else settle_seconds) - max(0, age))
+    rest = PATIENT_SECONDS if settle_seconds is None else settle_seconds
+    if settle_seconds is None and _age(stamp) < rest and stamp.size % _BLOCK:
+        # We cannot see other users' processes, and a copy from afar pauses between blocks.
+        with suppress(FileNotFoundError):
+            rest = BRIEF_SECONDS if os.getuid() in (0, Path(path).stat().st_uid) else rest
+    return max(0, rest - _age(stamp))
+
+
+def _age(stamp: io.Stamp) -> float:
+    return max(0, time.time() - stamp.changed / 1e9)

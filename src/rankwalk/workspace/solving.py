@@ -1,82 +1,86 @@
-"""The middle steps of a run: build the chains of the topics that changed, and solve them."""
+"""The middle step of a run: solve the topics that changed, and take over the rest."""
 
-import pickle
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import polars as pl
 
-from rankwalk.evaluation.track_record import with_track_record
+from rankwalk.errors import RankwalkError
 from rankwalk.methods import Consensus, solve
+from rankwalk.options import Options
 from rankwalk.rankings import Rankings
-from rankwalk.workspace.drafts import Draft
+from rankwalk.workspace.ingesting import Ingested
 from rankwalk.workspace.runs import Run
 from rankwalk.workspace.versions import code_digest, digest
 
-_FILE_AND_ROW = ["file", "row", "place"]
-TABLES = {"consensus": "ranking", "experts": "experts", "topics": "topics"}
+Solver = Callable[[list[pl.DataFrame], Options], list[Consensus | RankwalkError]]
 
 
-def build_chains(draft: Draft, batches: int = 1) -> list[Path]:
-    """Code the changed topics, in at most so many batches of about equal size."""
-    options, truth = Run(draft.folder).options, Run(draft.output).truth
-    lists = pl.read_ipc(draft.lists_file.read_bytes())
-    if truth is not None:
-        lists = with_track_record(lists, truth, options)
-    lists.write_parquet(draft.output / "lists.parquet")
-    topics = _fingerprints(lists, digest(code_digest(), repr(options)))
-    topics.drop("rows").write_parquet(draft.fingerprints_file)
-    if base := draft.base:
-        topics = topics.join(base.table("topics"), ["topic", "fingerprint"], how="anti")
-    start = pl.col("rows").cum_sum() - pl.col("rows")
-    topics = topics.with_columns(batch=start * batches // pl.col("rows").sum())
-    paths = []
-    for (number,), batch in topics.partition_by("batch", as_dict=True).items():
-        rankings = Rankings.from_table(
-            lists.filter(pl.col("topic").is_in(batch["topic"].implode()))
-        )
-        paths.append(draft.folder / f"batch-{number}.pickle")
-        paths[-1].write_bytes(pickle.dumps((rankings, options)))
-    return paths
+@dataclass(frozen=True)
+class Solved:
+    consensus: Consensus
+    fingerprints: pl.DataFrame  # for each topic, a hash of all that its consensus depends on
+    fresh: list[str]  # the topics that were not taken over
+    failed: dict[str, str]  # the topics that could not be solved, each with the cause
 
 
-def solve_batch(batch: Path) -> Path:
-    """Solve a batch that this run has just built. Gives the folder of its tables."""
-    consensus = solve(*pickle.loads(batch.read_bytes()))
-    folder = batch.with_suffix("")
-    folder.mkdir(exist_ok=True)
-    for name, part in TABLES.items():
-        getattr(consensus, part).write_parquet(folder / f"{name}.parquet")
-    return folder
+def solve_batches(tables: list[pl.DataFrame], options: Options) -> list[Consensus | RankwalkError]:
+    """The consensus of each long table, or its fault."""
+    outcomes: list[Consensus | RankwalkError] = []
+    for table in tables:
+        try:
+            outcomes.append(solve(Rankings.from_table(table), options))
+        except RankwalkError as error:
+            outcomes.append(error)
+    return outcomes
 
 
-def gather(draft: Draft, solved: list[Path]) -> tuple[Consensus, pl.Series]:
-    """The whole consensus, with each topic's fingerprint, and the topics that were solved anew."""
-    fingerprints = pl.read_parquet(draft.fingerprints_file, glob=False)
-    parts = [
-        Consensus(run.table("consensus"), run.table("experts"), run.table("topics"))
-        for run in map(Run, solved)
-    ]
-    fresh = fingerprints["topic"].clear()
-    for part in parts:
-        fresh = pl.concat([fresh, part.topics["topic"]])
-    if base := draft.base:
-        same = base.table("topics").join(fingerprints, ["topic", "fingerprint"], how="semi")
-        if not same.is_empty():
-            parts.append(base.consensus.of_topics(same["topic"]))
-    consensus = Consensus.concat(parts)
-    topics = consensus.topics.join(fingerprints, "topic", how="left", maintain_order="left")
-    return replace(consensus, topics=topics), fresh
+def solve_changed(ingested: Ingested, base: Run | None, solver: Solver, batches: int) -> Solved:
+    """Solve in at most so many batches. A topic that cannot be solved stops no other."""
+    lists, frozen, options = ingested.lists, ingested.frozen, ingested.inputs.settings.consensus
+    salt = digest(code_digest(), repr(options))
+    topics = fingerprints(lists.drop("file"), salt)
+    given = topics.clear() if frozen is None else fingerprints(frozen.ranking, salt)
+    topics = topics.join(given, "topic", how="anti")
+    earlier = base.table("topics") if base else topics.clear()
+    changed = topics.join(earlier, ["topic", "fingerprint"], how="anti")["topic"]
+
+    parts, failed = [] if frozen is None else [frozen], {}
+    due = _split(_of_topics(lists, changed), batches)
+    while due:  # a batch that fails is halved until the topic at fault stands alone
+        tables, due = due, []
+        for table, outcome in zip(tables, solver(tables, options), strict=True):
+            if isinstance(outcome, Consensus):
+                parts.append(outcome)
+            elif table["topic"].n_unique() > 1:
+                due += _split(table, 2)
+            else:
+                failed[table["topic"][0]] = str(outcome)
+    if base and len(changed) < len(topics):
+        parts.append(base.consensus.of_topics(set(topics["topic"]) - set(changed)))
+    if not parts:
+        topic, cause = next(iter(failed.items()))
+        raise RankwalkError(f"{topic} has no consensus: {cause}")
+    topics = pl.concat([topics, given])
+    fresh = topics.join(earlier, ["topic", "fingerprint"], how="anti")["topic"]
+    return Solved(Consensus.concat(parts), topics, sorted(set(fresh) - failed.keys()), failed)
 
 
-def _fingerprints(lists: pl.DataFrame, salt: str) -> pl.DataFrame:
-    """For each topic, a hash of all that its consensus depends on, in any row order."""
-    rows = lists.drop(_FILE_AND_ROW, strict=False)
+def fingerprints(rows: pl.DataFrame, salt: str) -> pl.DataFrame:
+    """For each topic, a hash of its rows in any order."""
     hashes = rows.select(sorted(rows.columns)).hash_rows(seed=int(salt[:15], 16))
     # Hashed once more, so that swapping two values between rows cannot leave the sum as it was.
-    return (
-        rows.select("topic", hash=hashes.hash())
-        .group_by("topic")
-        .agg(fingerprint=pl.col("hash").sum(), rows=pl.len().cast(pl.Int64))
-        .sort("topic")
-    )
+    return rows.select("topic", fingerprint=hashes.hash()).group_by("topic").sum()
+
+
+def _of_topics(lists: pl.DataFrame, topics: pl.Series) -> pl.DataFrame:
+    return lists.filter(pl.col("topic").is_in(topics.implode()))
+
+
+def _split(lists: pl.DataFrame, most: int) -> list[pl.DataFrame]:
+    """Whole topics in batches of about equal size. Several topics give several batches."""
+    rows = pl.col("len").cast(pl.Int64)
+    middle = rows.cum_sum() - rows / 2
+    sizes = lists.group_by("topic").len().sort("topic")
+    batches = sizes.with_columns(batch=middle * most // rows.sum()).partition_by("batch")
+    return [_of_topics(lists, batch["topic"]) for batch in batches]

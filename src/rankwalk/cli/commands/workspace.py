@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
-from pathlib import Path
 
 from rankwalk.cli.commands.orchestration import workspace_command
 
@@ -13,7 +12,7 @@ def register(add_command: Callable[..., ArgumentParser]) -> None:
     parser = workspace_command(
         add_command, "submit", submit, "check a file and put it in the inbox"
     )
-    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument("file", metavar="FILE", help="a path or a URL")
     parser.add_argument("--topic", help="the inbox's subfolder to put it in")
     parser.add_argument("--expert", help="the name to give the file, and so its list")
 
@@ -24,7 +23,7 @@ def register(add_command: Callable[..., ArgumentParser]) -> None:
 def init(arguments: Namespace) -> None:
     from rankwalk.workspace.creating import create
 
-    workspace = create(Path(arguments.workspace))
+    workspace = create(arguments.workspace)
     print(f"Put one file for each expert into {workspace.inbox}, in a subfolder for each topic.")
     print(f"Then: rankwalk run {arguments.workspace}")
 

@@ -2,38 +2,34 @@
 
 import hashlib
 import json
-import os
-import time
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import asdict
-from pathlib import Path
+from typing import NamedTuple
 
-from rankwalk.readers import list_files
+from rankwalk import io
+from rankwalk.readers import as_unicode, is_skipped
 from rankwalk.tables.recipe import Recipe
+from rankwalk.workspace import settling
 from rankwalk.workspace.features.records import FeatureFile, Source
-from rankwalk.workspace.listing import Entry, stamp_of
 from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.versions import digest, release
 
-UNFINISHED = "it is still being written"
+
+class Entry(NamedTuple):
+    key: str  # its path within the workspace
+    stamp: io.Stamp
 
 
-def list_features(folder: Path) -> dict[str, Entry]:
+def list_features(workspace: Workspace, folder: str) -> dict[str, Entry]:
     """The files, by their path within the folder."""
-    entries = {}
-    for path, topic in list_files(folder) if folder.is_dir() else ():
-        with suppress(FileNotFoundError):
-            status = path.stat()
-            name = os.fsencode(path.relative_to(folder)).decode(errors="backslashreplace")
-            entries[name] = Entry(str(path), topic, status.st_uid, stamp_of(status))
-    return dict(sorted(entries.items()))
+    found = sorted(workspace.store.list(folder, is_skipped).items())
+    return {as_unicode(key.removeprefix(folder)): Entry(key, stamp) for key, stamp in found}
 
 
-def identify(entry: Entry, known: Source | None) -> Source:
+def identify(workspace: Workspace, entry: Entry, known: Source | None) -> Source:
     if known and known.stamp == entry.stamp:
         return known
-    with Path(entry.path).open("rb") as file:
+    with io.local(workspace.root / entry.key) as path, path.open("rb") as file:
         return Source(stamp=entry.stamp, sha256=hashlib.file_digest(file, "sha256").hexdigest())
 
 
@@ -46,29 +42,26 @@ def table_id(recipe: Recipe, sources: Mapping[str, Source]) -> str:
     return digest(json.dumps(chosen, sort_keys=True), *hashes)[:12]
 
 
-def has_changed(entry: Entry) -> bool:
-    path = Path(entry.path)
-    return not path.exists() or stamp_of(path.stat()) != entry.stamp
+def has_changed(workspace: Workspace, entry: Entry) -> bool:
+    return io.stamp(workspace.root / entry.key) != entry.stamp
 
 
-def unfinished(entries: Mapping[str, Entry], settle_seconds: float | None) -> set[str]:
+def unfinished(
+    workspace: Workspace, entries: Mapping[str, Entry], settle: float | None
+) -> set[str]:
     """Wait for these files to rest, and name those that are still being written."""
-    from rankwalk.workspace.settling import _rest_needed, open_for_writing
-
-    if not entries:
-        return set()
-    time.sleep(max(_rest_needed(entry, settle_seconds) for entry in entries.values()))
-    held = open_for_writing(entry.path for entry in entries.values())
-    return {file for file, entry in entries.items() if entry.path in held or has_changed(entry)}
+    keys = settling.unfinished(workspace.root, dict(entries.values()), settle)
+    return {file for file, entry in entries.items() if entry.key in keys}
 
 
-def result_stamp(path: Path) -> tuple[int, int] | None:
-    return stamp_of(path.stat())[:2] if path.is_file() else None
+def result_stamps(workspace: Workspace) -> dict[str, tuple[int, int]]:
+    """Without the ctime, so that the results of a copied workspace still hold."""
+    return {name: stamp[:2] for name, stamp in io.list_files(workspace.ranked_features).items()}
 
 
-def still_holds(workspace: Workspace, record: FeatureFile, table: str | None, output: str) -> bool:
+def still_holds(
+    record: FeatureFile, table: str | None, output: str, results: Mapping[str, tuple[int, int]]
+) -> bool:
     """Whether the same input would have the same outcome, and its result is as it was written."""
     made_alike = (record.table, record.output, record.release) == (table, output, release())
-    return made_alike and record.result_stamp == result_stamp(
-        workspace.ranked_features / record.result
-    )
+    return made_alike and record.result_stamp == results.get(record.result)

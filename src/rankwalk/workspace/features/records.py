@@ -1,34 +1,44 @@
 """What the store knows of rank tables and of the files that they made."""
 
-import hashlib
 from contextlib import suppress
 from datetime import datetime
-from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import BaseModel, ValidationError
 
+from rankwalk import io
 from rankwalk.workspace.paths import Workspace
-from rankwalk.workspace.versions import FORMAT, check_format
-from rankwalk.writers import replacing
+from rankwalk.workspace.versions import FORMAT, check_format, digest
+
+TRAIN, INCOMING = "features/train/", "features/incoming/"
+TABLES, INDEX = "store/tables", "results/features.csv"
+_TRAINING, _FILES, _VERSION = f"{TABLES}/current.json", f"{TABLES}/files", ".version.json"
 
 
 class _Record(BaseModel):
     format: int = FORMAT
 
+    @property
+    def key(self) -> str:
+        raise NotImplementedError
+
+    def save(self, workspace: Workspace) -> None:
+        record = self.model_copy(update={"format": FORMAT})
+        workspace.store.write(self.key, record.model_dump_json(indent=1).encode())
+
     @classmethod
-    def read(cls, path: Path) -> Self | None:
+    def _read(cls, workspace: Workspace, key: str) -> Self | None:
         """None if it is absent or damaged, so that its work is done again."""
-        with suppress(FileNotFoundError, ValidationError):
-            content = path.read_bytes()
-            check_format(_Record.model_validate_json(content).format, path)
+        with suppress(ValidationError):
+            content = workspace.store.read(key) or b""
+            check_format(_Record.model_validate_json(content).format, workspace.root / key)
             return cls.model_validate_json(content)
         return None
 
-    def write(self, path: Path) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as draft:
-            draft.write_text(self.model_dump_json(indent=1), encoding="utf-8")
+    @classmethod
+    def _read_all(cls, workspace: Workspace, folder: str, ending: str) -> list[Self]:
+        keys = [key for key in workspace.store.list(folder) if key.endswith(ending)]
+        return list(filter(None, io.at_once(lambda key: cls._read(workspace, key), keys)))
 
 
 class Source(BaseModel):
@@ -45,6 +55,18 @@ class TableVersion(_Record):
     time: datetime
     files: dict[str, str]
 
+    @property
+    def key(self) -> str:
+        return f"{TABLES}/{self.id}{_VERSION}"
+
+    @classmethod
+    def load(cls, workspace: Workspace, table: str) -> Self | None:
+        return cls._read(workspace, f"{TABLES}/{table}{_VERSION}")
+
+    @classmethod
+    def load_all(cls, workspace: Workspace) -> list[Self]:
+        return sorted(cls._read_all(workspace, TABLES, _VERSION), key=lambda each: each.time)
+
 
 class Training(_Record):
     """The table in use; and, if features/train as it is now gives no table, why."""
@@ -52,6 +74,14 @@ class Training(_Record):
     table: str | None = None
     sources: dict[str, Source] = {}
     fault: str | None = None
+
+    @property
+    def key(self) -> str:
+        return _TRAINING
+
+    @classmethod
+    def load(cls, workspace: Workspace) -> Self:
+        return cls._read(workspace, _TRAINING) or cls()
 
 
 class ColumnDrift(BaseModel):
@@ -81,35 +111,20 @@ class FeatureFile(_Record):
     result_stamp: tuple[int, int] | None = None
     release: str | None = None  # unset where the same input may fare better next time
 
+    @property
+    def key(self) -> str:
+        return f"{_FILES}/{digest(self.file)[:32]}.json"
 
-class Store:
-    """Where the records lie."""
+    @classmethod
+    def load_all(cls, workspace: Workspace) -> dict[str, Self]:
+        return {record.file: record for record in cls._read_all(workspace, _FILES, ".json")}
 
-    def __init__(self, workspace: Workspace) -> None:
-        self.folder = workspace.rank_tables
-        self.training_file = self.folder / "current.json"
-        self.files_folder = self.folder / "files"
-        self.index_file = workspace.ranked_features.with_suffix(".csv")
-        self.withdrawn = workspace.ranked_features.with_name("features-withdrawn")
-        # Beside the results, so that a finished draft moves into place in one step.
-        self.drafts = workspace.ranked_features.with_name(".features-drafts")
 
-    def table_file(self, table: str) -> Path:
-        return self.folder / f"{table}.parquet"
+def table_file(workspace: Workspace, table: str) -> io.Location:
+    return workspace.root / TABLES / f"{table}.parquet"
 
-    def version_file(self, table: str) -> Path:
-        return self.folder / f"{table}.version.json"
 
-    def record_file(self, file: str) -> Path:
-        return self.files_folder / f"{hashlib.sha256(file.encode()).hexdigest()[:32]}.json"
-
-    def training(self) -> Training:
-        return Training.read(self.training_file) or Training()
-
-    def versions(self) -> list[TableVersion]:
-        found = filter(None, map(TableVersion.read, self.folder.glob("*.version.json")))
-        return sorted(found, key=lambda version: version.time)
-
-    def files(self) -> dict[str, FeatureFile]:
-        found = filter(None, map(FeatureFile.read, self.files_folder.glob("[!.]*.json")))
-        return {record.file: record for record in found}
+def last_change(workspace: Workspace) -> int:
+    """When the tables or their results last changed, in nanoseconds; 0 if there are none."""
+    stamps = filter(None, (io.stamp(workspace.root / key) for key in (INDEX, _TRAINING)))
+    return max((stamp.modified for stamp in stamps), default=0)

@@ -1,15 +1,22 @@
 """How a workspace's features stand, for `rankwalk status`, the Prefect UI and the report."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 
 import polars as pl
 
+from rankwalk import io
 from rankwalk.tables import RankTable
 from rankwalk.tables.drift import DRIFT_SCHEMA
 from rankwalk.tables.storage import TableFile
 from rankwalk.workspace.features import inputs
-from rankwalk.workspace.features.records import FeatureFile, Store, TableVersion, Training
+from rankwalk.workspace.features.records import (
+    INCOMING,
+    TRAIN,
+    FeatureFile,
+    TableVersion,
+    Training,
+    table_file,
+)
 from rankwalk.workspace.features.settings import FeatureSettings
 from rankwalk.workspace.paths import Workspace
 
@@ -33,10 +40,11 @@ class FeatureState:
     fault: str | None
     is_due: bool  # the training files or the settings have changed since the last run
     records: list[FeatureFile]
+    done: list[str] = field(default_factory=list)  # the files that this run worked on
 
     @property
-    def table_file(self) -> Path | None:
-        return Store(self.workspace).table_file(self.table.id) if self.table else None
+    def table_file(self) -> io.Location | None:
+        return table_file(self.workspace, self.table.id) if self.table else None
 
     def load_table(self) -> RankTable | None:
         return RankTable.load(self.table_file) if self.table_file else None
@@ -67,8 +75,9 @@ class FeatureState:
         """For drawing: about `points` knots of each of a column's first `groups` groups."""
         if not self.table_file:
             return {}
-        table = TableFile(self.table_file)
-        return {name: table.outline(name, points, groups) for name in list(table.knots)[:columns]}
+        with io.local(self.table_file) as path:
+            table = TableFile(path)
+            return {name: table.outline(name, points, groups) for name in [*table.knots][:columns]}
 
     def lines(self) -> list[str]:
         """A few sentences on all of it; none in a workspace without features."""
@@ -95,13 +104,13 @@ def feature_state(workspace: Workspace, settings: FeatureSettings) -> FeatureSta
 
     A file that changed since it was ranked, or whose result no longer holds, is waiting.
     """
-    store = Store(workspace)
-    training, versions, known = store.training(), store.versions(), store.files()
+    training, versions = Training.load(workspace), TableVersion.load_all(workspace)
+    known, results = FeatureFile.load_all(workspace), inputs.result_stamps(workspace)
     records = []
-    for file, entry in inputs.list_features(workspace.incoming_features).items():
+    for file, entry in inputs.list_features(workspace, INCOMING).items():
         record = known.get(file) or FeatureFile(file=file, result=file)
         is_same = record.source is not None and record.source.stamp == entry.stamp
-        holds = is_same and inputs.still_holds(workspace, record, training.table, settings.output)
+        holds = is_same and inputs.still_holds(record, training.table, settings.output, results)
         is_retried = (
             record.status != "ranked" and not record.release and (is_same or not record.source)
         )
@@ -112,7 +121,7 @@ def feature_state(workspace: Workspace, settings: FeatureSettings) -> FeatureSta
 
 
 def _is_due(workspace: Workspace, settings: FeatureSettings, training: Training) -> bool:
-    entries = inputs.list_features(workspace.training_features)
+    entries = inputs.list_features(workspace, TRAIN)
     stamps = {file: source.stamp for file, source in training.sources.items()}
     if stamps != {file: entry.stamp for file, entry in entries.items()}:
         return True

@@ -1,88 +1,87 @@
 """Keep the current rank table in step with features/train."""
 
-import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from datetime import UTC, datetime
-from pathlib import Path
 
+from rankwalk import io
 from rankwalk.errors import InputError
 from rankwalk.readers import scan_features
 from rankwalk.tables.recipe import Recipe
 from rankwalk.tables.storage import DamagedTableError, TableFile
 from rankwalk.tables.training import blaming, fit_files
-from rankwalk.workspace.features.inputs import (
-    UNFINISHED,
-    has_changed,
-    identify,
-    list_features,
-    table_id,
-    unfinished,
-)
-from rankwalk.workspace.features.records import Store, TableVersion, Training
-from rankwalk.workspace.listing import Entry
+from rankwalk.workspace.features import inputs, records
+from rankwalk.workspace.features.records import TRAIN, TableVersion, Training
 from rankwalk.workspace.paths import Workspace
+from rankwalk.workspace.settling import UNFINISHED
 
-TRAIN = "features/train/"
+Fitter = Callable[[Mapping[str, io.Location], Recipe, io.Location], None]
 
 
-def train(workspace: Workspace, recipe: Recipe, settle_seconds: float | None) -> Training:
+def fit_table(files: Mapping[str, io.Location], recipe: Recipe, target: io.Location) -> None:
+    """Fit on the files, which are given by the names that messages call them."""
+    with ExitStack() as copies, io.replacing(target) as draft:
+        scans = {}
+        for file, place in files.items():
+            with blaming(file):
+                scans[file] = scan_features(copies.enter_context(io.local(place)))
+        fit_files(scans, recipe, draft)
+
+
+def train(workspace: Workspace, recipe: Recipe, settle: float | None, fit: Fitter) -> Training:
     """Make sure that the store has the table of today's training files, and say which it is.
 
     All the files count or none: a table of some of them would shift every rank unnoticed. So
     after a fault, or with no files, the table stays the one that was in use.
     """
-    store = Store(workspace)
-    _clear_leftovers(store)
-    before, entries = store.training(), list_features(workspace.training_features)
-    kept = before.table if before.table and _is_stored(store, before.table) else None
+    io.remove_drafts(workspace.root / records.TABLES, "**/*")
+    before, entries = Training.load(workspace), inputs.list_features(workspace, TRAIN)
+    kept = before.table if before.table and _is_stored(workspace, before.table) else None
     stamps = {file: source.stamp for file, source in before.sources.items()}
     fresh = {file: entry for file, entry in entries.items() if stamps.get(file) != entry.stamp}
-    if not entries or unfinished(fresh, settle_seconds):
+    if not entries or inputs.unfinished(workspace, fresh, settle):
         waiting = f"{TRAIN}: a file is still being written" if entries else None
         return Training(table=kept, fault=waiting)
     sources = {}
     try:
         sources = {
-            file: identify(entry, before.sources.get(file)) for file, entry in entries.items()
+            file: inputs.identify(workspace, entry, before.sources.get(file))
+            for file, entry in entries.items()
         }
-        hashes = {file: source.sha256 for file, source in sources.items()}
-        table = table_id(recipe, sources)
-        if not _is_stored(store, table):
-            _fit(entries, recipe, store.table_file(table))
-            version = TableVersion(id=table, time=datetime.now(UTC), files=hashes)
-            version.write(store.version_file(table))
+        table = inputs.table_id(recipe, sources)
+        if table != kept and not _is_stored(workspace, table):
+            _fit(workspace, entries, recipe, table, fit)
+            hashes = {file: source.sha256 for file, source in sources.items()}
+            TableVersion(id=table, time=datetime.now(UTC), files=hashes).save(workspace)
     except (InputError, PermissionError) as error:
         return Training(table=kept, sources=sources, fault=str(error))
     return Training(table=table, sources=sources)
 
 
-def _is_stored(store: Store, table: str) -> bool:
+def _is_stored(workspace: Workspace, table: str) -> bool:
     """The version's record is written last, and so vouches for the table."""
-    if not (TableVersion.read(store.version_file(table)) and store.table_file(table).exists()):
+    place = records.table_file(workspace, table)
+    if not (TableVersion.load(workspace, table) and place.is_file()):
         return False
     try:
-        TableFile(store.table_file(table))
+        with io.local(place) as path:
+            TableFile(path)
     except DamagedTableError:
         return False
     return True
 
 
-def _fit(entries: Mapping[str, Entry], recipe: Recipe, target: Path) -> None:
-    files = {}
+def _fit(
+    workspace: Workspace,
+    entries: Mapping[str, inputs.Entry],
+    recipe: Recipe,
+    table: str,
+    fit: Fitter,
+) -> None:
+    target = records.table_file(workspace, table)
+    io.make_folder(target.parent)
+    fit({TRAIN + file: workspace.root / each.key for file, each in entries.items()}, recipe, target)
     for file, entry in entries.items():
-        with blaming(TRAIN + file):
-            files[TRAIN + file] = scan_features(Path(entry.path))
-    target.parent.mkdir(parents=True, exist_ok=True)
-    fit_files(files, recipe, target)
-    for file in (file for file, entry in entries.items() if has_changed(entry)):
-        target.unlink()
-        raise InputError(UNFINISHED, TRAIN + file)
-
-
-def _clear_leftovers(store: Store) -> None:
-    """What a killed run left half written. The caller holds the lock."""
-    for path in (store.drafts, *store.folder.glob(".*"), *store.files_folder.glob(".*")):
-        if path.is_dir():
-            shutil.rmtree(path, ignore_errors=True)
-        else:
-            path.unlink(missing_ok=True)
+        if inputs.has_changed(workspace, entry):
+            io.remove(target)
+            raise InputError(UNFINISHED, TRAIN + file)
