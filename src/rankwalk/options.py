@@ -7,9 +7,11 @@ from rankwalk.errors import InputError
 
 MethodName = Literal[
     "luce", "walk", "mean", "plackett_luce", "mc1", "mc2", "mc3", "mc4",
-    "borda", "median", "rrf", "copeland", "rra", "kemeny",
+    "borda", "median", "rrf", "copeland", "rra", "kemeny", "percentile", "combsum", "combmnz",
 ]  # fmt: skip
 Weights = Literal["learned", "given"]
+Unlisted = Literal["auto", "ignore", "last"]
+Norm = Literal["min-max", "max", "sum", "z-score", "rank", "none"]
 METHOD_NAMES: tuple[MethodName, ...] = get_args(MethodName)
 
 
@@ -23,6 +25,10 @@ class Options:
     pull: float = 1.5
     top: int = 10
     truth_delay: int = 0
+    unranked: bool = False
+    rrf_k: float = 60.0
+    norm: Norm = "min-max"
+    universe: int | None = None
 
     def __post_init__(self) -> None:
         rules = {
@@ -32,6 +38,9 @@ class Options:
             "pull": (0 <= self.pull <= 1e6, "from 0 to 1e6"),
             "top": (self.top >= 1, "1 or more"),
             "truth_delay": (self.truth_delay >= 0, "0 or more"),
+            "rrf_k": (0 <= self.rrf_k <= 1e6, "from 0 to 1e6"),
+            "norm": (self.norm in get_args(Norm), f"one of {', '.join(get_args(Norm))}"),
+            "universe": (self.universe is None or self.universe >= 1, "1 or more"),
         }
         for name, (holds, expected) in rules.items():
             if not holds:

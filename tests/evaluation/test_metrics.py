@@ -31,3 +31,10 @@ def test_overlap_and_the_topics_that_cannot_be_scored():
     rows = [table("a", [(1, 9), (2, 1), (3, 5), (4, 0)]), table("b", [(1, 1), (2, 1), (3, 1)])]
     both = pl.concat([*rows, table("c", [(1, 2), (2, 1)])])
     assert measure(both, both, top=2)["topic", "top_overlap"].rows() == [("a", 0.5)]
+
+
+def test_any_of_the_items_tied_at_the_true_tops_edge_counts_as_found():
+    perfect = table("a", [(1, 9), (2, 5), (3, 5), (4, 5), (5, 0)])
+    without_the_best = table("b", [(3, 9), (1, 5), (2, 5), (4, 5), (5, 0)])
+    both = pl.concat([perfect, without_the_best])
+    assert measure(both, both, top=2)["top_overlap"].to_list() == pytest.approx([1, 0.5])

@@ -1,9 +1,13 @@
 import polars as pl
 import pytest
+from panels import padded
 from polars.testing import assert_frame_equal
 
 import rankwalk
+from rankwalk.evaluation.preparation import prepare
 from rankwalk.evaluation.track_record import expert_records
+from rankwalk.options import Options
+from rankwalk.request import Request
 
 PANEL = rankwalk.simulate_panel(items=30, experts=6, length=40, topics=12, seed=1)
 
@@ -75,3 +79,69 @@ def test_dates_that_read_two_ways_are_refused():
     )
     with pytest.raises(rankwalk.InputError, match="day first or month first"):
         rankwalk.combine(table, truth=truth)
+
+
+def season(number):
+    return (pl.col("topic").str.strip_prefix("topic").cast(int) - 1) // 4 == number
+
+
+@pytest.mark.parametrize("restated", [pl.col("value"), pl.col("value").rank().over("topic")])
+def test_a_topic_never_learns_from_an_outcome_that_it_shares(restated):
+    weeks = PANEL.truth.filter(season(2)).select("topic").unique()
+    final = weeks.join(PANEL.truth.filter(topic="topic12").drop("topic"), how="cross")
+    final = final.sort("topic", "item").filter(pl.int_range(pl.len()) % 7 > 0)
+    earlier = PANEL.truth.filter(~season(2))
+    truth = pl.concat([earlier, final.with_columns(value=restated * 1.0)])
+    assert_frame_equal(of_topic(truth, "topic12").experts, of_topic(earlier, "topic12").experts)
+    assert of_topic(truth, "topic12").experts["trust"].is_not_null().all()
+
+
+def test_only_the_lists_that_stood_earn_a_record():
+    is_cheat = (pl.col("expert") == "expert1") & (pl.col("topic") != "topic12")
+    rewritten = PANEL.table.join(PANEL.truth, ["topic", "item"])
+    rewritten = rewritten.with_columns(
+        rank=pl.when(is_cheat).then(-pl.col("value")).otherwise("rank")
+    )
+
+    def trust(table, **more):
+        found = prepare(table, PANEL.truth, Options(), since="topic12", **more)
+        assert set(found["topic"]) == {"topic12"}
+        return found.filter(expert="expert1")["trust"][0]
+
+    assert trust(rewritten.drop("value"), stood=PANEL.table) == trust(PANEL.table)
+    assert trust(rewritten.drop("value")) > 2 * trust(PANEL.table)
+
+
+def pickers():
+    """Two full lists; one expert names the best in a poor order, one the worst in the right one."""
+    panel = rankwalk.simulate_panel(items=20, experts=2, length=30, topics=6, noise=1.5, seed=3)
+    place = pl.col("value").rank(descending=True).over("topic")
+    placed = panel.truth.select("topic", "item", rank=place)
+    winners = placed.filter(pl.col("rank") <= 5).with_columns(
+        pl.col("rank") * 3 % 5 + 1, expert=pl.lit("winners")
+    )
+    losers = placed.filter(pl.col("rank") > 15).with_columns(
+        pl.col("rank") - 15, expert=pl.lit("losers")
+    )
+    return pl.concat([winners, losers, panel.table.select(winners.columns)]), panel.truth
+
+
+def test_a_record_credits_what_an_expert_chose_to_name():
+    table, truth = pickers()
+    weights = dict(of_topic(truth, "topic6", table).experts["expert", "weight"].rows())
+    assert weights["winners"] > 1 > 5 * weights["losers"]
+    records = expert_records(Request.of(table, truth).prepared().table, truth)
+    assert (records["expert"][0], records["expert"][-1]) == ("winners", "losers")
+
+
+@pytest.mark.parametrize("coverage", ["even", "tier", "popularity"])
+def test_those_who_rank_what_they_happen_to_know_are_no_pickers(coverage):
+    panel = rankwalk.simulate_panel(items=60, experts=15, length=15, topics=12, coverage=coverage)
+    table = Request.of(panel.table.drop("unlisted"), panel.truth).prepared().table
+    assert table["inferred"].mean() < 0.03
+
+
+def test_the_record_of_a_top_k_list_is_that_of_the_padded_list():
+    panel = rankwalk.simulate_panel(items=30, experts=5, length=8, topics=3, coverage="top")
+    found, expected = (expert_records(t, panel.truth) for t in (panel.table, padded(panel.table)))
+    assert_frame_equal(found, expected)

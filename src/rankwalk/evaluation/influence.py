@@ -10,10 +10,10 @@ from rankwalk.options import Options
 def influence(
     table: pl.DataFrame, consensus: Consensus, options: Options, max_rows: int = MAX_ROWS
 ) -> pl.DataFrame:
-    """For each topic and expert, how the top would change if that list were withdrawn.
+    """For each topic and expert, how the top would change without that expert.
 
     Each case is solved in full, with the weights learned anew. In a topic too large for that, only
-    the lists with the most weight on the top are tried.
+    the experts with the most weight on the top are tried.
     """
     rankings = consensus.ranking.partition_by("topic", as_dict=True)
     panels = consensus.experts.partition_by("topic", as_dict=True)
@@ -30,7 +30,7 @@ def _of_topic(
     rows: pl.DataFrame, ranking: pl.DataFrame, panel: pl.DataFrame, options: Options, max_rows: int
 ) -> pl.DataFrame:
     top, item, rank, now = options.top, pl.col("item"), pl.col("rank"), pl.col("now")
-    ranking = ranking.select("item", now="rank")
+    ranking = ranking.filter(pl.col("experts") > 0).select("item", now=rank.rank("min").cast(int))
     near_top = rows.join(ranking, "item").group_by("expert").agg(near=(now <= 2 * top).sum())
     tried = panel.join(near_top, "expert").filter(pl.len() > 1)
     tried = tried.sort(pl.col("weight") * pl.col("near"), "expert", descending=[True, False])

@@ -7,6 +7,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from rankwalk.chain.arrays import Floats, ratio
+from rankwalk.evaluation.columns import with_defaults
 
 MAX_LISTS = 300  # of a topic: those that stand for the most people, then the longest
 _ITEMS_AT_ONCE = 10_000
@@ -19,8 +20,18 @@ def similarity(table: pl.DataFrame) -> pl.DataFrame:
 
     Near-identical lists share most of their items, and at least 6, in nearly the same order.
     """
-    pairs = pl.concat(map(_of_topic, table.partition_by("topic")))
+    pairs = pl.concat(map(_of_topic, _one_list_each(table).partition_by("topic")))
     return pairs.sort("topic", -pl.col("correlation"), "expert", "other")
+
+
+def _one_list_each(table: pl.DataFrame) -> pl.DataFrame:
+    """An expert with several lists orders the items by their mean percentile in those."""
+    table = with_defaults(table).filter("listed")
+    if table["list"].max() == 0:
+        return table
+    share = ((pl.col("rank").rank() - 0.5) / pl.len()).over("topic", "expert", "list")
+    table = table.with_columns(rank=share)
+    return table.group_by("topic", "expert", "item").agg(pl.mean("rank").round(12), pl.max("count"))
 
 
 def _of_topic(rows: pl.DataFrame) -> pl.DataFrame:

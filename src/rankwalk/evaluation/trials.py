@@ -2,16 +2,20 @@
 
 import polars as pl
 
+from rankwalk.evaluation.columns import with_defaults
+from rankwalk.evaluation.features import PART, PRIOR, with_prior
 from rankwalk.evaluation.metrics import measure
+from rankwalk.evaluation.outcomes import Outcomes
 from rankwalk.methods import Consensus, solve
 from rankwalk.options import Options
 from rankwalk.rankings import Rankings
 
 FOLDS = 5
+_LIST = ["topic", "expert", "list"]
 
 
-class Outcomes:
-    """Each topic against its truth. Topics in a row that share a truth are one unit of evidence."""
+class AgainstTruth:
+    """Each topic against its truth. Topics that share an outcome are one unit of evidence."""
 
     against = "truth"
     nothing_to_score = (
@@ -19,34 +23,22 @@ class Outcomes:
         "check that the truth spells topics and items as the lists do"
     )
 
-    def __init__(self, rankings: Rankings, truth: pl.DataFrame, options: Options) -> None:
-        self._rankings, self._truth = rankings, truth
-        topics = rankings.topics.to_frame("topic").with_row_index("turn")
-        known = truth.join(topics, "topic").select("turn", "item", "value")
-        before = known.with_columns(pl.col("turn") + 1)
-        repeats = (
-            known.join(before, ["turn", "item"])
-            .group_by("turn")
-            .agg(repeats=(pl.col("value") == pl.col("value_right")).all() & (pl.len() > 3))
-        )
-        opens = ~pl.col("repeats").fill_null(False)
-        topics = topics.join(repeats, "turn", how="left", maintain_order="left")
-        self._units = topics.select("topic", unit=opens.cum_sum().cast(pl.String), people=1)
-        self.longest_run = longest = (
-            self._units.group_by("unit").len()["len"].to_numpy().max(initial=0)
-        )
+    def __init__(self, outcomes: Outcomes) -> None:
+        self._truth = outcomes.truth
+        units = pl.DataFrame({"topic": outcomes.topics, "unit": outcomes.label})
+        self._units = units.with_columns(people=1)
+        shared = units["unit"].is_duplicated().sum()
         self.notes = [
-            f"up to {longest} topics in a row have the same truth; if it was known only after the "
-            f"last of them, set `truth_delay` to {longest - 1}, or the track record sees ahead"
-        ] * int(longest - 1 > options.truth_delay)
+            f"{shared:,} topics share their outcome with others; none learns from an outcome that "
+            "it shares, and each outcome counts once in the interval"
+        ] * bool(shared)
 
-    def score(self, options: Options, solved: Consensus | None) -> pl.DataFrame:
-        ranking = (solved or solve(self._rankings, options)).ranking
-        scores = measure(ranking, self._truth, options.top)
+    def score(self, options: Options, consensus: Consensus, with_features: bool) -> pl.DataFrame:
+        scores = measure(consensus.ranking, self._truth, options.top)
         return self._units.join(scores, "topic", maintain_order="left").with_columns(case="topic")
 
 
-class HeldOutLists:
+class AgainstHeldOut:
     """Each list against the consensus of the other folds. An expert is one unit of evidence."""
 
     against = "held-out lists"
@@ -54,26 +46,33 @@ class HeldOutLists:
     notes = ("without a truth, methods are scored by how well they predict lists that they did "
              "not see; that rewards agreeing with the experts, who may all be wrong",)  # fmt: skip
 
-    def __init__(self, table: pl.DataFrame) -> None:
-        table = table.filter(pl.col("confidence") > 0)
-        lists = table.select("topic", "expert", "count").unique().sort("topic", "expert")
+    def __init__(self, table: pl.DataFrame, options: Options) -> None:
+        table = with_defaults(table).filter(pl.col("confidence") > 0)
+        lists = table.select(*_LIST, "count").unique(_LIST).sort(_LIST)
         lists = lists.with_columns(
-            case=pl.int_range(pl.len()).cast(pl.String),
-            fold=pl.int_range(pl.len()).over("topic") % FOLDS,
+            case=pl.int_range(pl.len()),
+            fold=(pl.col("expert").rle_id().over("topic")) % FOLDS,
+            fewest=pl.when(pl.len().over("topic", "expert") > 1).then(2).otherwise(3),
         )
-        self._cases = lists.select("topic", "case", unit="expert", people="count")
-        table = table.join(lists.drop("count"), ["topic", "expert"])
-        self._folds = [
-            (Rankings.from_table(table.filter(pl.col("fold") != fold)), table.filter(fold=fold))
-            for fold in range(FOLDS)
-        ]
+        self._cases = lists.select("topic", "case", "fewest", unit="expert", people="count")
+        table = table.join(lists.select(*_LIST, "case", "fold"), _LIST)
+        self._held = [table.filter(fold=fold) for fold in range(FOLDS)]
+        seen = [table.filter(pl.col("fold") != fold) for fold in range(FOLDS)]
+        self._seen = {False: [Rankings.from_table(rows.drop(PRIOR)) for rows in seen]}
+        if "prior" in table:
+            # The slopes are learned again, as the table's own have seen the held-out lists.
+            features = table.select("topic", "item", f"^{PART}.*$").unique(["topic", "item"])
+            seen = [with_prior(rows, features, None, options) for rows in seen]
+            self._seen[True] = list(map(Rankings.from_table, seen))
 
-    def score(self, options: Options, solved: Consensus | None) -> pl.DataFrame:
+    def score(self, options: Options, consensus: Consensus, with_features: bool) -> pl.DataFrame:
         predicted = pl.concat(
             held.select("topic", "item", "case", value=-pl.col("rank")).join(
                 solve(seen, options).ranking.select("topic", "item", "rank"), ["topic", "item"]
             )
-            for seen, held in self._folds
+            for seen, held in zip(self._seen[with_features], self._held, strict=True)
         ).with_columns(topic="case")
-        scores = measure(predicted, predicted, options.top).rename({"topic": "case"})
-        return self._cases.join(scores, "case", maintain_order="left")
+        scores = measure(predicted, predicted, options.top, fewest=2).rename({"topic": "case"})
+        cases = self._cases.join(scores, "case", maintain_order="left")
+        cases = cases.filter(pl.col("items") >= pl.col("fewest"))
+        return cases.with_columns(spread=pl.lit(None, pl.Float64))

@@ -8,6 +8,7 @@ from rankwalk.chain.arrays import Floats, Segments
 from rankwalk.chain.entries import Entries
 from rankwalk.chain.lists import Lists
 from rankwalk.chain.sorting import sort_within
+from rankwalk.errors import InputError
 from rankwalk.methods.scores import Scores
 from rankwalk.options import Options
 
@@ -22,15 +23,16 @@ class Places:
     total: Floats  # the weight of all the item's places, in rests too
 
     @classmethod
-    def of(cls, lists: Lists, weight: Floats) -> "Places":
+    def of(cls, lists: Lists, weight: Floats, universe: int | None = None) -> "Places":
         slot = np.concatenate([part.slot for part in lists.parts])
         named = slot < lists.n_items
-        place = np.concatenate([_places(part) for part in lists.parts])[named]
+        place = np.concatenate([_places(part, universe) for part in lists.parts])[named]
         share = np.concatenate([part.of_list(weight) for part in lists.parts])[named]
         order = sort_within(slot[named], place)[0]
         items = Segments(np.bincount(slot[named]))
         reached = items.running_sum(share[order])
-        return cls(items, place[order], reached, items.spread(lists.support(weight)))
+        total = lists.items.spread(lists.panels.sum(weight)) if universe else lists.support(weight)
+        return cls(items, place[order], reached, items.spread(total))
 
     def first(self, share: float) -> Floats:
         """The best place at which each item has more than this share of its weight."""
@@ -47,9 +49,12 @@ def rra(lists: Lists, weight: Floats, options: Options) -> Scores:
     """Robust rank aggregation (Kolde, Laur, Adler and Vilo 2012).
 
     The p-value is the least chance that random lists put an item as high as its k-th best place,
-    times the number of lists. A list of weight w counts as w lists.
+    times the number of lists. A list of weight w counts as w lists. With a `universe`, every list
+    is taken as the top of that many items.
     """
-    places = Places.of(lists, weight)
+    if options.universe and options.universe < (most := lists.items.sizes.max()):
+        raise InputError(f"universe is {options.universe:,}, and a topic has {most:,} items")
+    places = Places.of(lists, weight, options.universe)
     beyond = np.maximum(places.total - places.reached, 0) + 1
     surprise = -_log_beta_cdf(places.reached, beyond, places.place)
     tests = np.maximum(places.items.max(places.total), 1)
@@ -57,7 +62,9 @@ def rra(lists: Lists, weight: Floats, options: Options) -> Scores:
     return Scores(score, 1e-11, {"p_value": np.exp(-np.maximum(score, 0))})
 
 
-def _places(part: Entries) -> Floats:
+def _places(part: Entries, universe: int | None) -> Floats:
+    if universe:
+        return part.position / universe
     return np.where(part.is_final, 1.0, part.position / part.total(part.size))
 
 

@@ -1,6 +1,6 @@
 """Every method by its name."""
 
-from rankwalk.methods import kemeny, luce, majority, order_statistics, positional, walks
+from rankwalk.methods import fusion, kemeny, luce, majority, order_statistics, positional, walks
 from rankwalk.methods.scores import Method
 from rankwalk.options import MethodName
 
@@ -16,7 +16,10 @@ METHODS: dict[MethodName, Method] = {
     "kemeny": kemeny.kemeny,
     "mean": positional.mean,
     "borda": positional.borda,
-    "rrf": positional.rrf,
+    "percentile": positional.percentile,
+    "rrf": fusion.rrf,
+    "combsum": fusion.combsum,
+    "combmnz": fusion.combmnz,
     "median": order_statistics.median,
     "rra": order_statistics.rra,
 }

@@ -1,8 +1,10 @@
 """The classic walk, and the chains MC1 to MC3 of Dwork, Kumar, Naor and Sivakumar (2001)."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from rankwalk.chain.arrays import Floats
+from rankwalk.chain.arrays import Floats, Mask
 from rankwalk.chain.lists import Lists
 from rankwalk.chain.solution import Solution
 from rankwalk.chain.stationary import find_stationary
@@ -10,11 +12,29 @@ from rankwalk.chain.walks import Walk
 from rankwalk.methods.scores import Scores
 from rankwalk.options import Options
 
+_OVERRULED = (
+    "most lists put one item first, and `walk` does not: it scales each item's steps to 1, so one "
+    "dissenting list can outweigh many; `luce` has no such fault"
+)
+
 
 def walk(lists: Lists, weight: Floats, options: Options) -> Scores:
     """Step to an item that a list puts lower. The least visited item is the best."""
     found = find_stationary(Walk(lists, weight, downward=True), options.restart)
-    return visit_scores(lists, found, sign=-1)
+    scores = visit_scores(lists, found, sign=-1)
+    return replace(
+        scores, notes=[_OVERRULED * bool(is_so) for is_so in _overruled(lists, weight, scores)]
+    )
+
+
+def _overruled(lists: Lists, weight: Floats, scores: Scores) -> Mask:
+    """Topics whose first item is not the one that lists with most of the weight put first."""
+    topics, starts = lists.items, lists.rows.starts
+    is_alone = np.append(lists.opens, True)[starts + 1]
+    votes = np.bincount(lists.item[starts], weight * is_alone, lists.n_items)
+    has_majority = 2 * votes > (1 + 1e-9) * topics.spread(lists.panels.sum(weight))
+    is_behind = scores.score < topics.spread(topics.max(scores.score)) - 1e-6
+    return topics.max(has_majority & is_behind)
 
 
 def mc1(lists: Lists, weight: Floats, options: Options) -> Scores:

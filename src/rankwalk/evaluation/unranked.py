@@ -1,0 +1,78 @@
+"""Place the items that nobody ranked, by their features alone."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+from scipy.special import ndtri
+
+from rankwalk.evaluation.features import PART, NormalScores
+from rankwalk.evaluation.intervals import COLUMNS, LEVEL
+from rankwalk.methods import Consensus
+from rankwalk.options import Options
+
+_DRAWS = 200
+
+
+def with_unranked(
+    consensus: Consensus, table: pl.DataFrame, features: pl.DataFrame | None, options: Options
+) -> Consensus:
+    """If `options.unranked` asks for it, add the items that only the features know.
+
+    They have 0 `experts`, and their `score` is their prior. Add any intervals before this.
+    """
+    if not options.unranked or features is None or "prior" not in table:
+        return consensus
+    items = table.filter(pl.col("prior").is_not_null()).unique(["topic", "item"]).sort("item")
+    known = items.partition_by("topic", as_dict=True)
+    scores = NormalScores(features, [topic for (topic,) in known])
+    parts = [
+        _of_topic(ranking, known[topic], scores, options.top)
+        for topic, ranking in consensus.ranking.partition_by("topic", as_dict=True).items()
+    ]
+    return replace(consensus, ranking=pl.concat(parts))
+
+
+def _of_topic(
+    ranking: pl.DataFrame, known: pl.DataFrame, scores: NormalScores, top: int
+) -> pl.DataFrame:
+    topic = ranking["topic"][0]
+    new = scores.in_topic(topic).join(ranking, "item", how="anti")
+    new = new.select(topic=pl.lit(topic), item="item")
+    if new.is_empty():
+        return ranking
+    # Each feature's part of the prior is its slope times its centred normal score.
+    values, parts = scores.of(known), known[[PART + name for name in scores.names]].to_numpy()
+    centre = values.mean(axis=0)
+    squares = np.maximum(((values - centre) ** 2).sum(axis=0), 1e-12)
+    prior = (scores.of(new) - centre) @ (((values - centre) * parts).sum(axis=0) / squares)
+    new = new.with_columns(score=prior.round(9), experts=pl.lit(0, pl.Int64))
+    both = pl.concat([ranking, new], how="diagonal")
+    if COLUMNS[0] in ranking:
+        misses = ranking.join(known.select("item", "prior"), "item")
+        error = float(np.sqrt(np.mean((misses["score"] - misses["prior"]).to_numpy() ** 2)))
+        both = _with_intervals(both, ranking["score"].to_numpy(), error, top)
+    both = both.with_columns(rank=pl.col("score").rank("min", descending=True).cast(pl.Int64))
+    if COLUMNS[0] in ranking:
+        rank = pl.col("rank")
+        both = both.with_columns(
+            pl.col("rank_low").clip(upper_bound=rank), pl.col("rank_high").clip(lower_bound=rank)
+        )
+    return both.sort("rank", "item")
+
+
+def _with_intervals(both: pl.DataFrame, ladder: np.ndarray, error: float, top: int) -> pl.DataFrame:
+    """Draw a ranked item's score from within its interval, and a new one's around its prior."""
+    ranked = both.head(len(ladder))
+    if ranked["rank_low"].has_nulls():
+        return both
+    high, low = (ladder[ranked[name].to_numpy() - 1] for name in COLUMNS[:2])
+    centre, deviation = both["score"].to_numpy().copy(), np.full(both.height, error)
+    centre[: len(ladder)] = (high + low) / 2
+    deviation[: len(ladder)] = (high - low) / 2 / ndtri((1 + LEVEL) / 2)
+    draws = centre + deviation * np.random.default_rng(0).standard_normal((_DRAWS, both.height))
+    ranks = np.sort(np.argsort(np.argsort(-draws)) + 1, axis=0)
+    tail = round(_DRAWS * (1 - LEVEL) / 2)
+    return both.with_columns(
+        rank_low=ranks[tail], rank_high=ranks[-1 - tail], top_chance=(ranks <= top).mean(axis=0)
+    )
