@@ -58,7 +58,11 @@ def test_combsum_and_combmnz_equal_their_definitions(runs, norm):
 def test_the_mean_of_scores_on_one_scale_is_their_plain_mean(runs):
     table = scored(runs)
     found = rankwalk.combine(table, "mean", unlisted="ignore").ranking
-    assert_allclose(by_item(found), table.group_by("item").mean().sort("item")["score"], atol=1e-9)
+    assert_allclose(
+        by_item(found),
+        table.group_by("item").agg(pl.mean("score")).sort("item")["score"],
+        atol=1e-9,
+    )
 
 
 def test_the_mean_of_scores_on_unrelated_scales_goes_by_their_order():

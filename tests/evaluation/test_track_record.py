@@ -131,14 +131,15 @@ def test_a_record_credits_what_an_expert_chose_to_name():
     weights = dict(of_topic(truth, "topic6", table).experts["expert", "weight"].rows())
     assert weights["winners"] > 1 > 5 * weights["losers"]
     records = expert_records(Request.of(table, truth).prepared().table, truth)
-    assert (records["expert"][0], records["expert"][-1]) == ("winners", "losers")
+    records = dict(records["expert", "spearman"].rows())
+    assert records["winners"] > 0.5 > -0.5 > records["losers"]
 
 
 @pytest.mark.parametrize("coverage", ["even", "tier", "popularity"])
 def test_those_who_rank_what_they_happen_to_know_are_no_pickers(coverage):
     panel = rankwalk.simulate_panel(items=60, experts=15, length=15, topics=12, coverage=coverage)
     table = Request.of(panel.table.drop("unlisted"), panel.truth).prepared().table
-    assert table["inferred"].mean() < 0.03
+    assert not (table["inferred"] & table["open"]).any()
 
 
 def test_the_record_of_a_top_k_list_is_that_of_the_padded_list():
