@@ -65,4 +65,4 @@ def rows(page, section):
 
 
 def data_of(path):
-    return json.loads(re.search('"application/json">(.*?)</script>', path.read_text("utf-8"))[1])
+    return json.loads(re.search('"application/json">(.*?)</script>', path.read_bytes().decode())[1])

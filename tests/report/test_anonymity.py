@@ -8,6 +8,7 @@ from report.pages import data_of, rows
 from workspace.desk import BROKEN, configure, listing, send, write
 
 import rankwalk
+from rankwalk.report.published import topic_report
 from rankwalk.workspace.updating import update
 
 NAMES = ["quillon", "zebedee", "xanthe", "ysolde", "wolfram"]
@@ -66,3 +67,13 @@ def test_the_numbers_do_not_follow_the_names(tmp_path):
         return data_of(tmp_path / "out.html")["tables"]
 
     assert experts("ada", "bo", "cy") == experts("cy", "ada", "bo")
+
+
+def test_a_workspace_can_be_anonymous_by_its_settings(eventful, tmp_path):
+    configure(eventful, "[report]\nanonymous = true\n")
+    run = update(eventful)
+    assert b"uillon" not in topic_report(eventful, run, "w2")
+    rankwalk.write_report(eventful, tmp_path / "out.html")
+    assert "quillon" not in everything_in(tmp_path / "out.html")
+    rankwalk.write_report(eventful, tmp_path / "out.html", anonymous=False)
+    assert "quillon" in everything_in(tmp_path / "out.html")

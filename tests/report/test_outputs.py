@@ -7,9 +7,12 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 from report.pages import MARKUP, data_of, lists
+from workspace.desk import listing
 
 import rankwalk
+from rankwalk import io
 from rankwalk.cli import main
+from rankwalk.workspace.creating import create
 
 
 @pytest.fixture
@@ -60,3 +63,15 @@ def test_the_plot_holds_names_as_text_and_bars_in_order(tmp_path):
     assert {*names[:2]} < {*texts} and any(text.endswith(" end") for text in texts)
     dots = [float(dot.get("cx")) for dot in svg.findall("{*}circle")]
     assert len(dots) == 4 and dots == sorted(set(dots))
+
+
+def test_a_workspace_in_a_bucket_is_reported_to_a_url(bucket, tmp_path):
+    workspace = create(f"{bucket}/desk")
+    for expert in ("ada", "bo"):
+        (file := tmp_path / f"{expert}.csv").write_text(listing("ABC"))
+        workspace.submit(file, topic="w1")
+        workspace.update()
+    rankwalk.write_report(str(workspace), f"{bucket}/report.html")
+    data = data_of(io.locate(f"{bucket}/report.html"))
+    assert data["title"] == "desk" and data["tables"]["submissions"]["rows"] == [[["bo", "new"]]]
+    assert rankwalk.explain(str(workspace), "B").causes["expert"].to_list() == ["bo"]

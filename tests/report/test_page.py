@@ -9,8 +9,6 @@ from report.pages import MARKUP, lists, rows
 from workspace.desk import BROKEN, send, write
 
 import rankwalk
-from rankwalk.workspace.features import ranking, training
-from rankwalk.workspace.settings import load_settings
 from rankwalk.workspace.updating import update
 
 EXAMPLE = Path(__file__).parents[2] / "data" / "example"
@@ -118,9 +116,7 @@ def test_a_workspace_report_tells_of_changes_and_weak_spots(report, workspace):
     send(workspace, "x/ada.csv", "PQR")
     update(workspace)
     shutil.copytree(EXAMPLE / "features", workspace.features, dirs_exist_ok=True)
-    trained = training.train(workspace, load_settings(workspace).features.recipe, 0)
-    for batch in ranking.plan(workspace, trained, "rank", 0, 1):
-        ranking.rank_batch(batch)
+    workspace.update()
 
     page = report(workspace.root)
     assert "drift" not in page.text_content(".summary")

@@ -29,24 +29,23 @@ _OLDER = "this page has no room for the causes of an older update; `rankwalk exp
 
 def from_run(workspace: Workspace, run: Run) -> ReportInput:
     """All that a report says about a run."""
-    is_replay = run.folder.parent == workspace.replays
+    of_topics_alone = set(run.consensus.notes)
     in_use = run.lists["file"].unique().implode()
     return ReportInput(
         run.lists,
         run.truth,
         run.options,
         run.consensus,
-        run.record.notes,
-        title=workspace.root.name,
+        [note for note in run.notes if note not in of_topics_alone],
+        title=workspace.name,
         time=run.record.time,
         anonymous=run.record.settings.get("report", {}).get("anonymous", False),
         accuracy=_last_backtest(run),
         history=_history(run),
         set_aside=run.rejected.with_columns(
-            topic=pl.lit(None, pl.String),
             counts=pl.col("earlier_version_counts") | pl.col("file").is_in(in_use),
         ),
-        rank_tables=None if is_replay else describe_rank_tables(workspace),
+        rank_tables=None if run.is_replay else describe_rank_tables(workspace),
     )
 
 
@@ -64,7 +63,10 @@ def topic_report(workspace: Workspace, run: Run, topic: str, checksum: str | Non
 def _last_backtest(run: Run) -> Accuracy | None:
     """The last full backtest, unless it tested other settings or had no outcomes yet."""
     tested = run.last_backtested
-    if tested is None or tested.record.settings != run.record.settings:
+    if tested is None or {**tested.record.settings, "report": 0} != {
+        **run.record.settings,
+        "report": 0,
+    }:
         return None
     summary = tested.table("backtest")
     if (summary["against"][0] == "truth") != (run.truth is not None):

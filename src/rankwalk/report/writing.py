@@ -86,7 +86,9 @@ def render(report: ReportInput, suffix: str = ".html") -> bytes:
 
 
 def _read(source: Any, settings: dict[str, Any]) -> ReportInput:
-    if not (isinstance(source, str | Path) and Workspace(Path(source).expanduser()).inbox.is_dir()):
+    if isinstance(source, str | Path | io.Url) and Workspace(source).inbox.is_dir():
+        source = Workspace(source)
+    if not isinstance(source, Workspace):
         request = Request.of(source, **settings).with_record()
         return ReportInput.from_request(request, request.solve())
     if settings:
@@ -97,5 +99,4 @@ def _read(source: Any, settings: dict[str, Any]) -> ReportInput:
     from rankwalk.report.published import from_run
     from rankwalk.workspace.runs import published_run
 
-    workspace = Workspace.at(source)
-    return from_run(workspace, published_run(workspace))
+    return from_run(source, published_run(source))

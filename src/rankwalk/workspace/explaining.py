@@ -14,7 +14,7 @@ from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.runs import published_run
 
 
-def explain(workspace: str | Path, item: str, topic: str | None = None) -> Explanation:
+def explain(workspace: str | Path | Workspace, item: str, topic: str | None = None) -> Explanation:
     """Why an item has its rank. Without a topic, that is the last one that ranks the item."""
     run = published_run(Workspace.at(workspace))
     topic, item = _find(run.consensus.ranking, item, topic)

@@ -9,7 +9,7 @@ import polars as pl
 
 from rankwalk.evaluation.explanation import changed_lists
 from rankwalk.topics import in_natural_order
-from rankwalk.workspace.runs import RECORD, Run
+from rankwalk.workspace.runs import Run
 
 # The columns of a prepared table that draw on earlier topics: what each is about, and its name.
 _LEARNED = {
@@ -105,13 +105,10 @@ def _changed_by(run: Run, topics: set[str]) -> set[str]:
     return moved | unmoved.intersection(Change(run, []).lists["topic"]) if unmoved else moved
 
 
-def _lineage(run: Run) -> Iterator[Run]:
-    yield run
-    while run.record.previous:
-        run = Run(run.folder.with_name(run.record.previous))
-        if not (run.folder / RECORD).exists():
-            return
+def _lineage(run: Run | None) -> Iterator[Run]:
+    while run:
         yield run
+        run = run.before
 
 
 def _other_inputs(run: Run, earlier: Run) -> Iterator[str]:
@@ -127,7 +124,7 @@ def _other_inputs(run: Run, earlier: Run) -> Iterator[str]:
         elif before != values and section != "report":
             yield f"the settings under [{section}] changed"
     for file in ("experts.csv", "items.csv", "rounds.csv"):
-        if now.inputs.get(file) != then.inputs.get(file):
+        if now.documents.get(file) != then.documents.get(file):
             yield f"{file} changed"
     if now.version != then.version:
         yield f"rankwalk went from version {then.version} to {now.version}"
