@@ -3,20 +3,20 @@
 Prefect reads its settings on import, so this module does not import it.
 """
 
+import json
 import os
 import socket
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from ipaddress import ip_address
 from pathlib import Path
 
 from rankwalk.deployments.children import Child
-from rankwalk.errors import RankwalkError
+from rankwalk.deployments.home import PASSWORD, Home, new_password
+from rankwalk.errors import InputError, RankwalkError
 
 LOOPBACK = "127.0.0.1"
-PASSWORD = "PREFECT_SERVER_API_AUTH_STRING"
 NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
@@ -24,11 +24,25 @@ NO_TELEMETRY = {
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
     "PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS": "false",
 }
-_THROWAWAY = {
-    "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": "false",
-    "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
-    "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
-    "PREFECT_LOGGING_TO_API_ENABLED": "false",
+# Most of what a run adds to the database, and nothing that its page does not also show.
+# Automations see an event when it arrives, however briefly it is then kept.
+_ROUTINE_EVENTS = [
+    *(
+        f"prefect.{kind}-run.{state}"
+        for kind in ("flow", "task")
+        for state in ("Pending", "Running", "Completed", "heartbeat")
+    ),
+    *(f"prefect.artifact-collection.{action}" for action in ("created", "updated", "deleted")),
+    "prefect.artifact.created",
+    "rankwalk.consensus.published",
+]
+_ROUTINE_SECONDS = 120
+_DEFAULTS = {
+    "PREFECT_SERVER_DATABASE_CONNECTION_URL": "sqlite+aiosqlite:///prefect.db",
+    "PREFECT_SERVER_SERVICES_DB_VACUUM_LOOP_SECONDS": str(_ROUTINE_SECONDS // 2),
+    "PREFECT_SERVER_SERVICES_DB_VACUUM_EVENT_RETENTION_OVERRIDES": json.dumps(
+        dict.fromkeys(_ROUTINE_EVENTS, _ROUTINE_SECONDS)
+    ),
 }
 
 
@@ -41,71 +55,86 @@ class Server:
     environment: dict[str, str]
 
 
-@contextmanager
-def listening(host: str, port: int) -> Iterator[socket.socket]:
-    """The server's socket. The parent holds it, so requests wait while the server (re)starts."""
-    address = socket.gethostbyname(host)
-    if not ip_address(address).is_loopback and not os.environ.get(PASSWORD):
-        cure = f"set {PASSWORD}=user:password"
-        raise RankwalkError(f"anyone who can reach {host} could run code on this machine; {cure}")
+def listen(host: str, port: int, flag: str = "--port") -> socket.socket:
+    """A child's socket. The parent holds it, so requests wait while the child (re)starts."""
+    if not 0 <= port < 2**16:
+        raise InputError(f"{flag} must be from 0 to 65535, not {port}")
     try:
-        listener = socket.create_server((address, port))
+        return socket.create_server((host, port))
     except OSError as error:
-        cause = os.strerror(error.errno or 0)
-        raise RankwalkError(f"cannot listen on {host}:{port}: {cause}; try --port") from None
-    with listener:
-        yield listener
+        cause = str(error.strerror).partition(" (")[0]
+        raise RankwalkError(f"cannot listen on {host}:{port}: {cause}; try {flag}") from None
 
 
-def own_server(home: Path, listener: socket.socket, *, throwaway: bool = False) -> Server:
-    """A server, not yet started, that keeps its database in `home`."""
+def address_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()
-    address = f"http://{LOOPBACK if host == '0.0.0.0' else host}:{port}"
-    environment = {name: value for name, value in os.environ.items() if _kept(name, throwaway)}
-    environment.setdefault(
-        "PREFECT_SERVER_DATABASE_CONNECTION_URL", "sqlite+aiosqlite:///prefect.db"
-    )
-    environment |= NO_TELEMETRY | {
-        "PREFECT_HOME": str(home),
-        "PREFECT_PROFILES_PATH": str(home / "profiles.toml"),
-        "PREFECT_API_URL": f"{address}/api",
-        "PREFECT_UI_URL": address,
+    return f"http://{LOOPBACK if host == '0.0.0.0' else host}:{port}"
+
+
+def own_server(
+    folder: Path, listener: socket.socket, password: str, *, throwaway: bool = False
+) -> Server:
+    """A server, not yet started, that keeps its database in `folder`."""
+    address = address_of(listener)
+    # The user's server settings, such as a Postgres database, are for the lasting server alone.
+    wanted = () if throwaway else ("PREFECT_SERVER_", "PREFECT_LOGGING_")
+    environment = _DEFAULTS | without_prefect(*wanted) | _client_of(address, password, folder)
+    environment |= {
+        PASSWORD: password,
         "PREFECT_SERVER_UI_API_URL": "/api",
-        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
-        "NO_PROXY": f"{host},{LOOPBACK},{os.environ.get('NO_PROXY', '')}",
+        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(folder / "ui"),
     }
-    environment["no_proxy"] = environment["NO_PROXY"]
-    if password := environment.get(PASSWORD):
-        environment["PREFECT_API_AUTH_STRING"] = password
     if throwaway:
-        environment |= _THROWAWAY
-    home.mkdir(parents=True, exist_ok=True)
+        environment["PREFECT_LOGGING_TO_API_ENABLED"] = "false"
     arguments = [str(listener.fileno()), "throwaway" if throwaway else "lasting"]
-    return Server(
-        Child("server", arguments, environment, [listener.fileno()]), address, environment
-    )
+    child = Child("server", arguments, environment, [listener.fileno()])
+    return Server(child, address, environment)
+
+
+def without_prefect(*kept_prefixes: str) -> dict[str, str]:
+    """This process's environment, less Prefect's variables."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("PREFECT_") or name.startswith(kept_prefixes)
+    }
 
 
 @contextmanager
-def some_server() -> Iterator[None]:
-    """Point this process at `PREFECT_API_URL`, or else at a server that lasts for the block."""
-    if os.environ.get("PREFECT_API_URL"):
+def some_server(home: Home) -> Iterator[None]:
+    """Point this process at `PREFECT_API_URL`, a running `serve`, or a server for the block."""
+    api = os.environ.get("PREFECT_API_URL", "").rstrip("/")
+    served = home.running_server()
+    if served and api in ("", f"{served.address}/api"):
+        _replace_environment(without_prefect() | _client_of(*served, home.folder))
+    if served or api:
         yield
         return
-    with tempfile.TemporaryDirectory(prefix="rankwalk-") as home:
+    with tempfile.TemporaryDirectory(prefix="rankwalk-") as folder:
         # Only the child keeps the socket, so that a server that dies fails the run at once.
-        with listening(LOOPBACK, 0) as listener:
-            server = own_server(Path(home), listener, throwaway=True)
+        with listen(LOOPBACK, 0) as listener:
+            server = own_server(Path(folder), listener, new_password(), throwaway=True)
             server.child.start()
-        os.environ.clear()
-        os.environ.update(server.environment)
+        _replace_environment(server.environment)
         try:
             yield
         finally:
             server.child.stop(grace=0)
 
 
-def _kept(name: str, throwaway: bool) -> bool:
-    """Of the user's Prefect variables, a lasting server takes only its own and logging's."""
-    wanted = () if throwaway else ("PREFECT_SERVER_", "PREFECT_LOGGING_")
-    return not name.startswith("PREFECT_") or name.startswith(wanted)
+def _client_of(address: str, password: str, folder: Path) -> dict[str, str]:
+    no_proxy = f"{address.removeprefix('http://').partition(':')[0]},{os.getenv('NO_PROXY', '')}"
+    return NO_TELEMETRY | {
+        "PREFECT_HOME": str(folder),
+        "PREFECT_PROFILES_PATH": str(folder / "profiles.toml"),
+        "PREFECT_API_URL": f"{address}/api",
+        "PREFECT_API_AUTH_STRING": password,
+        "PREFECT_UI_URL": address,
+        "NO_PROXY": no_proxy,
+        "no_proxy": no_proxy,
+    }
+
+
+def _replace_environment(environment: dict[str, str]) -> None:
+    os.environ.clear()
+    os.environ.update(environment)

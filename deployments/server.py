@@ -3,19 +3,21 @@
 import asyncio
 import gc
 import os
+import shutil
 import socket
 import sys
-from ipaddress import ip_address
+from contextlib import suppress
+from importlib.metadata import version
 from urllib.parse import urlsplit
 
 import uvicorn
 from starlette.datastructures import Headers
-from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from rankwalk.deployments.children import end_with_parent
-from rankwalk.deployments.hosting import PASSWORD
+from rankwalk.deployments.home import user_folder
+from rankwalk.io import replacing
 
 
 def same_origin_only(app: ASGIApp) -> ASGIApp:
@@ -31,23 +33,30 @@ def same_origin_only(app: ASGIApp) -> ASGIApp:
     return guarded
 
 
+async def create_database() -> None:
+    """Prefect's migrations take seconds, so the empty database that they make is cached."""
+    from prefect.server.database import provide_database_interface
+
+    cached = user_folder("XDG_CACHE_HOME", "~/.cache") / f"prefect-{version('prefect')}.db"
+    with suppress(OSError):
+        shutil.copyfile(cached, "prefect.db")
+        return
+    database = provide_database_interface()
+    await database.create_db()
+    await (await database.engine()).dispose()  # which moves SQLite's journal into the file
+    with suppress(OSError):
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(cached) as draft:
+            shutil.copyfile("prefect.db", draft)
+
+
 async def serve(listener: socket.socket, throwaway: bool) -> None:
     gc.disable()  # until the imports, which make no garbage, are done
     from prefect.server.api.server import create_app
-    from prefect.server.database import provide_database_interface
 
-    if throwaway:  # seconds quicker than replaying every migration
-        database = provide_database_interface()
-        # Only unique indexes matter to so few rows, and some of the others are declared twice.
-        for table in database.Base.metadata.tables.values():
-            table.indexes = {index for index in table.indexes if index.unique}
-        async with (await database.engine()).begin() as connection:
-            await connection.run_sync(database.Base.metadata.create_all)
+    if throwaway:
+        await create_database()
     app = same_origin_only(create_app(ephemeral=throwaway))
-    host = listener.getsockname()[0]
-    if ip_address(host).is_loopback and not os.environ.get(PASSWORD):
-        # A page whose own name resolves to this machine would count as the same origin.
-        app = TrustedHostMiddleware(app, allowed_hosts=[host, "localhost"])
     gc.freeze()
     gc.enable()
     config = uvicorn.Config(

@@ -1,14 +1,18 @@
 """Call back when a workspace's files have changed and come to rest."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from watchfiles import watch
+import watchfiles
 
-from rankwalk.workspace.listing import Stamp, unseen_changes
+from rankwalk import io
+from rankwalk.deployments.console import say
+from rankwalk.deployments.home import Home
+from rankwalk.workspace.listing import input_stamps, is_input, unseen_changes
 from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.settling import open_for_writing
 
@@ -17,40 +21,61 @@ QUIET_PER_FILE, LONGEST_QUIET, LONGEST_WAIT = 0.1, 1.0, 10.0
 RESCAN_SECONDS, FIRST_RETRY, LONGEST_RETRY = 30.0, 1.0, 60.0
 
 
-class Watcher:
+def watch(
+    workspace: Workspace,
+    act: Callable[[], bool],
+    poll_seconds: float,
+    least_quiet: float = 0,
+    stop: threading.Event | None = None,
+) -> None:
+    """Act at the start and after each change; again later if `act` gives False."""
+    stop = stop or threading.Event()
+    if workspace.local:
+        ticks = FolderWatcher(workspace, workspace.local, least_quiet).ticks(stop)
+    else:
+        ticks = _poll_bucket(workspace, poll_seconds, stop)
+    due: float | None = 0
+    pause = FIRST_RETRY
+    for has_changed in ticks:
+        if not has_changed and (due is None or time.monotonic() < due):
+            continue
+        if act():
+            due, pause = None, FIRST_RETRY
+        else:
+            due, pause = time.monotonic() + pause, min(2 * pause, LONGEST_RETRY)
+
+
+def _poll_bucket(workspace: Workspace, seconds: float, stop: threading.Event) -> Iterator[bool]:
+    """Whether the inputs changed, at each tick. An object is whole once listed: none must rest."""
+    wake_file = Home.of(workspace).wake_file
+    stamps, woken, next_poll, is_failing = None, None, 0.0, False
+    while not stop.wait(TICK_MS / 1000):
+        before, woken_before, woken = stamps, woken, io.stamp(wake_file)
+        if woken != woken_before or time.monotonic() >= next_poll:
+            next_poll = time.monotonic() + seconds
+            try:
+                stamps, is_failing = input_stamps(workspace), False
+            except OSError as error:
+                if not is_failing:
+                    say(f"rankwalk: {error}; will try again")
+                is_failing = True
+        yield stamps is not before and stamps != before
+
+
+class FolderWatcher:
     """File events only say when to look. A rescan finds what they miss, as on network shares."""
 
-    def __init__(self, workspace: Workspace, least_quiet: float = 0) -> None:
-        self.workspace, self.least_quiet = workspace, least_quiet
+    def __init__(self, workspace: Workspace, root: Path, least_quiet: float) -> None:
+        self.workspace, self.root, self.least_quiet = workspace, root, least_quiet
         self._changed: set[str] = set()
         self._held: set[str] = set()
-        self._unseen: dict[str, Stamp | None] = {}
+        self._unseen: dict[str, io.Stamp | None] = {}
         self._first = self._last = self._checked = self._rescan_due = 0.0
 
-    def run(self, act: Callable[[], bool], stop: threading.Event | None = None) -> None:
-        """Act at the start and after each change; again later if `act` gives False."""
-        due: float | None = 0
-        pause = FIRST_RETRY
-        self._was_missed(time.monotonic())
-        for paths in self._events(stop):
-            now = time.monotonic()
-            if self._came_to_rest(paths, now) or self._was_missed(now):
-                due = now
-            if due is None or now < due:
-                continue
-            if act():
-                due, pause = None, FIRST_RETRY
-            else:
-                due, pause = time.monotonic() + pause, min(2 * pause, LONGEST_RETRY)
-
-    def _events(self, stop: threading.Event | None) -> Iterator[set[str]]:
-        """Each tick's changed inputs. The root is watched, as the inbox may itself be replaced."""
-        workspace = self.workspace
-        inputs = tuple(
-            f"{path}/" for path in (workspace.inbox, workspace.truth, workspace.settings_file)
-        )
-        ticks = watch(
-            workspace.root,
+    def ticks(self, stop: threading.Event) -> Iterator[bool]:
+        """Whether to act, at each tick. The root is watched, as the inbox may be replaced."""
+        for events in watchfiles.watch(
+            self.root,
             watch_filter=None,
             debounce=2 * TICK_MS,
             step=TICK_MS,
@@ -58,13 +83,10 @@ class Watcher:
             yield_on_timeout=True,
             stop_event=stop,
             ignore_permission_denied=True,
-        )
-        for changes in ticks:
-            yield {
-                path
-                for _, path in changes
-                if f"{path}/".startswith(inputs) and not Path(path).name.startswith((".", "~$"))
-            }
+        ):
+            paths = {path for _, path in events if is_input(os.path.relpath(path, self.root))}
+            now = time.monotonic()
+            yield self._came_to_rest(paths, now) or self._was_missed(now)
 
     def _came_to_rest(self, paths: set[str], now: float) -> bool:
         if paths:
@@ -89,5 +111,5 @@ class Watcher:
         self._rescan_due, before = now + RESCAN_SECONDS, self._unseen
         with suppress(OSError):  # the next run will say what is wrong
             self._unseen = unseen_changes(self.workspace)
-        self._held |= open_for_writing([str(self.workspace.root / file) for file in self._unseen])
+        self._held |= open_for_writing([str(self.root / file) for file in self._unseen])
         return bool(self._unseen) and self._unseen != before

@@ -1,54 +1,50 @@
-"""The flows that are deployed: the whole pipeline, and the part that a submission needs."""
+"""The flow that is deployed: a workspace's update, with a task for each of its steps."""
 
 from contextlib import ExitStack
-from pathlib import Path
+from typing import cast
 
 from prefect import flow
 
-from rankwalk.flows.consensus import announcing_failure, make_consensus
-from rankwalk.flows.extras import make_extras
-from rankwalk.readers import list_files
-from rankwalk.tasks.common import dask_runner
-from rankwalk.workspace.locks import lock
+from rankwalk.flows.outcome import Outcome
+from rankwalk.flows.reporting import add_backtest, add_report
+from rankwalk.flows.steps import steps_as_tasks
+from rankwalk.flows.tracking import PIPELINE, claim_run, close_cut_off_runs
 from rankwalk.workspace.paths import Workspace
-from rankwalk.workspace.settings import load_settings
+from rankwalk.workspace.runs import Run
+from rankwalk.workspace.updating import update_all
 
 
-@flow(name="rankwalk-pipeline", persist_result=False)
+@flow(name=PIPELINE, persist_result=False)
 def run_pipeline(
-    workspace: str, as_of: str | None = None, backtest: bool = False, features: bool = True
-) -> Path | None:
+    workspace: str,
+    as_of: str | None = None,
+    backtest: bool = False,
+    features: bool = True,
+    report: bool = True,
+) -> Run | None:
     """Publish the consensus, rank the feature files, and add the slower results.
 
     Args:
-        workspace: The workspace's folder.
+        workspace: The workspace's folder or URL.
         as_of: A past time, such as 2026-03-01T17:30, to reproduce under results/as-of.
         backtest: Compare the methods on the workspace's history.
         features: Fit and apply rank tables.
+        report: Write report.html.
     """
-    with announcing_failure(workspace) as place:
-        has_features = features and not as_of and _has_files(place.features)
-        if has_features and not (_has_files(place.inbox) or place.ledger_file.exists()):
-            _rank_features(place)  # a workspace for rank tables alone
-            return None
-        with ExitStack() as afterwards:  # no job waits for another's input to be mended
-            try:
-                folder = make_consensus(place, as_of)
-                afterwards.callback(make_extras, place, folder, backtest)
-            finally:
-                if has_features:
-                    _rank_features(place)
-        return folder
-
-
-def _has_files(folder: Path) -> bool:
-    return folder.is_dir() and bool(list_files(folder))
-
-
-def _rank_features(workspace: Workspace) -> None:
-    from rankwalk.flows.features import rank_features
-
-    dask = load_settings(workspace).run.dask
-    ranking = rank_features.with_options(task_runner=dask_runner(dask)) if dask else rank_features
-    with lock(workspace, "features"):
-        ranking(str(workspace.root))
+    claim_run()
+    outcome = Outcome(Workspace(workspace), as_of)
+    try:
+        place = Workspace.at(workspace)
+        with ExitStack() as stack:
+            # Also if the features fail: no result waits for another's input to be mended.
+            stack.callback(lambda: report and outcome.run and add_report(place, outcome.run))
+            stack.callback(lambda: backtest and outcome.run and add_backtest(place, outcome.run))
+            steps = stack.enter_context(steps_as_tasks(place, outcome))
+            update_all(place, as_of or None, steps, features)
+            outcome.tell()
+    except Exception as error:
+        outcome.note_failure(error)
+        raise
+    finally:
+        close_cut_off_runs()
+    return cast(Run | None, outcome.final_state())  # Prefect gives callers the state's data

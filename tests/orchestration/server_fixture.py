@@ -2,14 +2,16 @@
 
 import pytest
 
+PASSWORD = "tests:only"
+
 
 @pytest.fixture(scope="session")
 def prefect_server(tmp_path_factory):
     """A real Prefect server on loopback, which flows in this process and in its children use."""
-    from rankwalk.deployments.hosting import LOOPBACK, listening, own_server
+    from rankwalk.deployments.hosting import LOOPBACK, listen, own_server
 
-    with listening(LOOPBACK, 0) as listener, pytest.MonkeyPatch.context() as patch:
-        server = own_server(tmp_path_factory.mktemp("prefect"), listener)
+    with listen(LOOPBACK, 0) as listener, pytest.MonkeyPatch.context() as patch:
+        server = own_server(tmp_path_factory.mktemp("prefect"), listener, PASSWORD)
         server.environment["PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS"] = "2"
         server.child.start()
         try:

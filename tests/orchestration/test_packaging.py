@@ -1,32 +1,22 @@
 """Installed outside the checkout. The dependencies are borrowed from the running environment."""
 
+import os
+import re
 import shutil
 import site
+import subprocess
 import sys
 import sysconfig
 import venv
 import zipfile
 from pathlib import Path
 
+import httpx
 import pytest
-from orchestration.watching_prefect import (
-    ask,
-    completed_by,
-    counts,
-    eventually,
-    finished,
-    running,
-    without_prefect,
-)
+from orchestration.helpers import counts, eventually, running, succeed, without_prefect
 from workspace.desk import listing, send
 
 CHECKOUT = Path(__file__).parents[2]
-
-
-def succeed(words, **how):
-    result = finished(words, **how)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
 
 
 @pytest.fixture(scope="module")
@@ -93,27 +83,40 @@ def test_the_wheel_holds_the_tree_and_nothing_else(wheel, source):
     assert packed == {homes[top] + rest for top, rest in files}
 
 
+def test_the_dockerfile_copies_all_that_the_wheel_is_built_from(source):
+    copies = re.findall(r"(?m)^COPY (.*) \S+$", (CHECKOUT / "Dockerfile").read_text())
+    copied = set(" ".join(copies).split())
+    assert all((CHECKOUT / name).exists() for name in copied)
+    assert copied >= {
+        file.split("/")[0] for file in succeed(["git", "ls-files"], cwd=source).splitlines()
+    }
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("installation", ["from_wheel", "from_git"])
-def test_init_and_run_work_beside_a_users_own_flows(installation, project, request):
+def test_serve_and_its_site_work_beside_a_users_own_flows(installation, project, request):
     rankwalk = request.getfixturevalue(installation) / "rankwalk"
     succeed([rankwalk, "init", "."], cwd=project)
     (project / "inbox/ada.csv").write_text(listing(["Oslo", "Rome"]))
-    assert "Oslo" in succeed([rankwalk, "run", "."], cwd=project, env=without_prefect())
-    assert (project / "results/latest/consensus.parquet").exists()
+    command = [rankwalk, "serve", ".", "--port", 0]
+    with running(command, cwd=project, env=without_prefect(), stdout=subprocess.PIPE) as process:
+        address = [process.stdout.readline() for _ in range(3)][-1].split()[-1]
+        eventually((project / "results/latest/report.html").exists)
+        link = succeed([rankwalk, "invite", "."], cwd=project).splitlines()[1].split(",")[-1]
+        assert link.startswith(address)
+        assert "<html" in httpx.get(link, follow_redirects=True, timeout=60).raise_for_status().text
 
 
-def test_an_event_has_a_process_worker_run_the_deployment(
-    from_wheel, project, workspace, prefect_server
-):
-    address, rankwalk = prefect_server.address, from_wheel / "rankwalk"
-    ask(address, "work_pools/", name="pool", type="process")
+@pytest.mark.slow
+def test_an_event_has_a_process_worker_run_the_deployment(from_wheel, project, workspace, api):
+    rankwalk = from_wheel / "rankwalk"
+    api.ask("work_pools/", name="pool", type="process")
     worker = [from_wheel / "python", "-m", "prefect", "worker", "start", "--pool", "pool"]
-    eager = prefect_server.environment | {"PREFECT_WORKER_QUERY_SECONDS": "1"}
-    with running(worker, cwd=project, env=eager):
-        deployed = succeed([rankwalk, "deploy", workspace.root, "--pool", "pool"], cwd=project)
+    with running(worker, cwd=project, env=os.environ | {"PREFECT_WORKER_QUERY_SECONDS": "1"}):
+        deployed = succeed([rankwalk, "deploy", workspace, "--pool", "pool"], cwd=project)
         assert "nightly" in deployed and "on-submission" in deployed
         send(workspace, "w2/ada.csv", "AB")
-        with running([rankwalk, "watch", workspace.root], cwd=project):
-            [run] = eventually(lambda: completed_by(address, workspace, "on-submission"))
+        with running([rankwalk, "watch", workspace], cwd=project):
+            [run] = eventually(lambda: api.completed("on-submission"))
     assert run["created_by"]["type"] == "AUTOMATION"
     assert counts(workspace, "w2/ada.csv")

@@ -1,74 +1,91 @@
-"""`rankwalk serve`, started once; the last test ends it."""
+"""`rankwalk serve`, started once under nohup; the last tests end it."""
 
-import shutil
+import signal
 import subprocess
-import time
+from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 
 import httpx
 import psutil
 import pytest
-from orchestration.watching_prefect import (
+from browsing import chromium
+from orchestration.helpers import (
     RANKWALK,
-    ask,
-    completed_by,
+    Api,
     counts,
     eventually,
     finished,
-    flow_runs,
     running,
+    succeed,
     without_prefect,
 )
 from workspace.desk import BROKEN, configure, listing, new_workspace, order, send, write
 
-from rankwalk.workspace.locks import lock
-from rankwalk.workspace.runs import latest_run, run_folders
+from rankwalk import Workspace
+from rankwalk.deployments.home import Home
 
 MARKUP = ["<img src=x onerror=alert(1)>", "**bold**", "[link](x)", "a|b", "{{ 7*7 }}"]
+
+
+@contextmanager
+def serving(workspace, *flags):
+    words = ["nohup", *RANKWALK, "serve", workspace, "--port", 0, *flags]
+    with running(words, env=without_prefect(), stdout=subprocess.PIPE) as process:
+        address, _, site = (process.stdout.readline().split()[-1] for _ in range(3))
+        api = Api(address, Home.of(workspace).password_file.read_text().strip(), workspace)
+        yield SimpleNamespace(workspace=workspace, process=process, api=api, site=site)
 
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
     workspace = new_workspace(tmp_path_factory.mktemp("served"))
     send(workspace, "early/ada.csv", "AB")
-    words = [*RANKWALK, "serve", workspace.root, "--port", 0]
-    with running(words, env=without_prefect(), stdout=subprocess.PIPE) as process:
-        address = process.stdout.readline().split()[-1]
+    with serving(workspace) as served:
         eventually(lambda: counts(workspace, "early/ada.csv"))
-        yield SimpleNamespace(workspace=workspace, process=process, address=address)
+        yield served
 
 
 def part(served, module):
-    return next((child for child in served.process.children() if is_part(child, module)), None)
+    for child in served.process.children():
+        with suppress(psutil.Error):
+            if f"rankwalk.deployments.{module}" in child.cmdline():
+                return child
 
 
-def is_part(process, module):
-    try:
-        return f"rankwalk.deployments.{module}" in process.cmdline()
-    except psutil.Error:
-        return False
+def submit(served, file):
+    send(served.workspace, file, "AB")
+    eventually(lambda: counts(served.workspace, file))
+
+
+def under_way(served):
+    return served.api.runs()[-1]["state_type"] in ("PENDING", "RUNNING")
+
+
+def test_a_submission_shows_under_its_deployment_and_links_to_its_report(served):
+    served.process.send_signal(signal.SIGHUP)
+    submit(served, "early/bo.csv")
+    eventually(lambda: not under_way(served))
+    assert served.api.completed("on-submission")[-1]["name"] == "added early/bo.csv"
+    run = served.workspace.latest()
+    assert f"({served.site}/owner/reports/{run.id})" in served.api.artifact("report")["data"]
+    eventually((run.folder / "report.html").exists)
 
 
 def test_a_burst_of_200_files_takes_few_runs(served):
-    before = len(flow_runs(served.address, served.workspace))
+    before = len(served.api.runs())
     for number in range(200):
         send(served.workspace, f"burst/{number}.csv", "ABC")
-        time.sleep(0.005)
     eventually(lambda: counts(served.workspace, "burst/199.csv"))
-    assert latest_run(served.workspace).consensus.experts.filter(topic="burst").height == 200
-    assert len(flow_runs(served.address, served.workspace)) - before <= 5
+    assert served.workspace.latest().consensus.experts.filter(topic="burst").height == 200
+    assert len(served.api.runs()) - before <= 5
 
 
 def test_a_file_that_arrives_while_a_run_is_under_way_counts(served):
-    def under_way():
-        return flow_runs(served.address, served.workspace)[-1]["state_type"] == "RUNNING"
-
-    eventually(lambda: not under_way())
-    with lock(served.workspace, "consensus"):
+    eventually(lambda: not under_way(served))
+    with served.workspace.store.lease("consensus"):
         send(served.workspace, "mid/ada.csv", "AB")
-        eventually(under_way)
-    send(served.workspace, "mid/bo.csv", "AB")
-    eventually(lambda: counts(served.workspace, "mid/bo.csv"))
+        eventually(lambda: under_way(served))
+    submit(served, "mid/bo.csv")
 
 
 def test_a_slow_copy_counts_once_it_is_closed(served):
@@ -76,89 +93,130 @@ def test_a_slow_copy_counts_once_it_is_closed(served):
     with (served.workspace.inbox / "slow/ada.csv").open("w") as copy:
         copy.write(listing("AB"))
         copy.flush()
-        send(served.workspace, "mid/cy.csv", "AB")
-        eventually(lambda: counts(served.workspace, "mid/cy.csv"))
-        assert order(latest_run(served.workspace), "slow") == ""
-    eventually(lambda: order(latest_run(served.workspace), "slow") == "AB")
+        submit(served, "mid/cy.csv")
+        assert order(served.workspace.latest(), "slow") == ""
+    eventually(lambda: order(served.workspace.latest(), "slow") == "AB")
 
 
-def test_other_origins_cannot_call_the_api(served):
+def test_the_api_needs_the_private_password_and_refuses_other_origins(served):
+    address, home = served.api.address, Home.of(served.workspace)
+
     def status(**headers):
-        return httpx.post(f"{served.address}/api/flows/count", headers=headers).status_code
+        return served.api.client.post(f"{address}/api/flows/count", headers=headers).status_code
 
-    assert status(origin=served.address) == 200
+    assert httpx.post(f"{address}/api/flows/count").status_code == 401
+    assert [path.stat().st_mode & 0o777 for path in (home.folder, home.password_file)] == [
+        0o700,
+        0o600,
+    ]
+    assert status(origin=address) == 200
     assert status(origin="http://elsewhere.invalid") == status(origin="null") == 403
-    assert status(origin="http://elsewhere.invalid", host="elsewhere.invalid") == 400
-    settings = httpx.get(f"{served.address}/api/admin/settings").json()
+    settings = served.api.client.get(f"{address}/api/admin/settings").json()
     assert settings["server"]["analytics_enabled"] is False
 
 
-def test_it_refuses_a_second_serve_and_the_network_without_a_password(served, workspace):
-    def refusal(*words):
-        result = finished([*RANKWALK, "serve", *words], env=without_prefect())
+def test_the_site_neither_serves_the_api_nor_knows_its_password(served):
+    assert httpx.get(f"{served.site}/api/health", timeout=120).status_code == 404
+    assert not [name for name in part(served, "website").environ() if "PREFECT" in name]
+
+
+def test_what_cannot_work_is_refused_at_the_start(served, workspace):
+    def refusal(*words, **variables):
+        result = finished([*RANKWALK, "serve", *words], env=without_prefect(**variables))
+        [line] = result.stderr.splitlines()
         assert result.returncode == 1
-        return result.stderr
+        return line
 
-    assert "served already" in refusal(served.workspace.root, "--port", 0)
-    assert "AUTH_STRING" in refusal(workspace.root, "--port", 0, "--host", "0.0.0.0")
-    assert "--port" in refusal(workspace.root, "--port", served.address.rpartition(":")[2])
+    taken = served.api.address.rpartition(":")[2]
+    assert "served already" in refusal(served.workspace, "--port", 0)
+    assert "try --port" in refusal(workspace, "--port", taken)
+    assert "try --site-port" in refusal(workspace, "--port", 0, "--site-port", taken)
+    assert "ASCII" in refusal(workspace, "--port", 0, PREFECT_SERVER_API_AUTH_STRING="ada:pässwort")
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_ui_shows_markup_as_text(served):
-    from playwright.sync_api import sync_playwright
+def test_the_run_command_uses_the_running_server(served):
+    eventually(lambda: not under_way(served))
+    succeed([*RANKWALK, "run", served.workspace], env=without_prefect())
+    last = served.api.runs()[-1]
+    assert (last["name"], last["deployment_id"]) == ("nothing new", None)
 
+
+def test_the_ui_takes_the_password_and_shows_markup_as_text(served):
+    api = served.api
     send(served.workspace, "zz/ada.csv", MARKUP)
     write(served.workspace, "inbox/zz/<b>bo.csv", BROKEN)
-
-    def artifact(name):
-        key = {"key": {"any_": [f"{name}-{served.workspace.slug}"]}}
-        found = ask(served.address, "artifacts/filter", artifacts=key)
-        return next(
-            (each["id"] for each in found if '"zz"' in each["data"] or "zz/" in each["data"]), None
-        )
-
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.route(lambda url: not url.startswith(served.address), lambda route: route.abort())
+    eventually(lambda: api.table("rejected") and "**bold**" in api.artifact("consensus")["data"])
+    eventually(lambda: not under_way(served))
+    with chromium() as browser:
+        page = browser.new_page()
+        page.set_default_timeout(120_000)
+        page.route(lambda url: not url.startswith(api.address), lambda route: route.abort())
+        page.goto(api.address)
+        page.locator("input[type=password]").fill(api.password)
+        page.keyboard.press("Enter")
+        page.get_by_role("link", name="Deployments").wait_for()
         for name, texts in {"consensus": MARKUP, "rejected": ["inbox/zz/<b>bo.csv"]}.items():
-            identity = eventually(lambda: artifact(name))  # noqa: B023
-            page.goto(f"{served.address}/v2/artifacts/artifact/{identity}")
+            page.goto(f"{api.address}/v2/artifacts/artifact/{api.artifact(name)['latest_id']}")
             for text in texts:
-                page.get_by_role("cell", name=text, exact=True).wait_for(timeout=60_000)
+                page.get_by_role("cell", name=text, exact=True).wait_for()
             assert page.locator("td img, td a, td b, td strong").count() == 0
+        page.goto(f"{api.address}/v2/runs/flow-run/{api.runs()[-1]['id']}")
+        page.get_by_text("rejected: inbox/zz/<b>bo.csv").first.wait_for()
 
 
+@pytest.mark.slow
 def test_a_cron_tick_makes_a_run(served):
-    eventually(lambda: len(ask(served.address, "deployments/filter")) == 2)
+    eventually(lambda: len(served.api.deployments()) == 2)
     configure(served.workspace, '[schedule]\ncron = "* * * * * */10"\ntimezone = "Europe/Oslo"\n')
     try:
-        [run, *_] = eventually(lambda: completed_by(served.address, served.workspace, "nightly"))
+        [run, *_] = eventually(lambda: served.api.completed("nightly"))
     finally:
         configure(served.workspace, "")
-    assert run["auto_scheduled"]
-    assert any((f / "backtest.parquet").exists() for f in run_folders(served.workspace.runs))
+    assert run["auto_scheduled"] and served.api.table("backtest")
 
 
+@pytest.mark.slow
 def test_parts_that_die_come_back_and_catch_up(served):
-    part(served, "server").kill()
-    send(served.workspace, "down/ada.csv", "AB")
-    eventually(lambda: counts(served.workspace, "down/ada.csv"))
-    part(served, "watcher").kill()
-    send(served.workspace, "down/bo.csv", "AB")
-    eventually(lambda: counts(served.workspace, "down/bo.csv"))
+    for module in ("server", "watcher", "website"):
+        part(served, module).kill()
+        submit(served, f"down/{module}.csv")
+    assert httpx.get(served.site, timeout=120).status_code < 500
 
 
-def test_sigterm_ends_everything(served):
-    family = served.process.children(recursive=True)
-    served.process.terminate()
-    assert served.process.wait(60) == 0
-
+def test_sigterm_ends_everything_in_the_midst_of_a_run(served):
     def ended(process):
-        try:
+        with suppress(psutil.NoSuchProcess):
             return process.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
+        return True
 
-    assert len(family) >= 3
+    eventually(lambda: not under_way(served))
+    with served.workspace.store.lease("consensus"):
+        send(served.workspace, "cut/ada.csv", "AB")
+        eventually(lambda: under_way(served))
+        family = served.process.children(recursive=True)
+        served.process.terminate()
+        assert served.process.wait(60) == 0
+    assert len(family) >= 4
     eventually(lambda: all(map(ended, family)), 10)
+
+
+@pytest.mark.slow
+def test_after_a_kill_and_a_move_the_next_start_leaves_nothing_open_or_dead(workspace, tmp_path):
+    with workspace.store.lease("consensus"), serving(workspace) as before:
+        eventually(lambda: len(before.api.deployments()) == 2 and before.api.runs())
+        for process in [before.process, *before.process.children()]:
+            process.kill()
+    with serving(Workspace(workspace.local.rename(tmp_path / "moved"))) as after:
+        assert after.api.password == before.api.password
+        eventually(lambda: after.api.completed("on-submission"))
+        after.api.workspace = workspace
+        eventually(lambda: not after.api.deployments())
+        eventually(lambda: [run["state_type"] for run in after.api.runs()] == ["CRASHED"])
+
+
+@pytest.mark.slow
+def test_a_bucket_is_served(in_bucket):
+    with serving(in_bucket, "--poll", 0.5) as served:
+        eventually(lambda: counts(in_bucket, "w1/ada.csv"))
+        submit(served, "w1/eve.csv")
+        eventually((in_bucket.latest().folder / "report.html").exists)

@@ -5,25 +5,29 @@ import shutil
 import threading
 from contextlib import contextmanager
 
-from workspace.desk import send
+import pytest
+from workspace.desk import send, write
 
+from rankwalk import io
 from rankwalk.deployments import watching
+from rankwalk.deployments.home import Home
+from rankwalk.workspace.listing import input_stamps
 
 
 @contextmanager
-def acts(workspace, outcomes=()):
+def acts(workspace, outcomes=(), poll_seconds=0.1):
     """Gives a function that waits until the watcher acts with a file in the inbox."""
     seen, stop, outcomes = queue.Queue(), threading.Event(), iter(outcomes)
 
     def act():
-        seen.put({path.name for path in workspace.inbox.glob("*/*")})
+        seen.put({key.rpartition("/")[2] for key in input_stamps(workspace)})
         return next(outcomes, True)
 
     def wait_for(name):
         while name not in seen.get(timeout=60):
             pass
 
-    thread = threading.Thread(target=watching.Watcher(workspace).run, args=(act, stop))
+    thread = threading.Thread(target=watching.watch, args=(workspace, act, poll_seconds, 0, stop))
     thread.start()
     try:
         wait_for("ada.csv")
@@ -44,7 +48,7 @@ def test_an_inbox_that_was_replaced_is_still_watched(workspace, monkeypatch):
 
 def test_a_change_without_an_event_is_found_by_the_rescan(workspace, monkeypatch):
     monkeypatch.setattr(watching, "RESCAN_SECONDS", 0.2)
-    monkeypatch.setattr(watching.Watcher, "_came_to_rest", lambda *_: False)
+    monkeypatch.setattr(watching.FolderWatcher, "_came_to_rest", lambda *_: False)
     with acts(workspace) as wait_for:
         send(workspace, "w1/unannounced.csv", "AB")
         wait_for("unannounced.csv")
@@ -59,3 +63,20 @@ def test_a_file_that_was_open_from_the_start_is_taken_once_closed(workspace):
     with (workspace.inbox / "w1/ada.csv").open("a") as held, acts(workspace) as wait_for:
         held.close()
         wait_for("ada.csv")
+
+
+@pytest.mark.parametrize("kind", ["workspace", "in_bucket"])
+def test_lists_truths_and_the_panels_tables_all_count_as_changes(kind, request, monkeypatch):
+    monkeypatch.setattr(watching, "RESCAN_SECONDS", 3600)
+    workspace = request.getfixturevalue(kind)
+    with acts(workspace) as wait_for:
+        for file in ("inbox/w2/eve.csv", "truth/w1.csv", "experts.csv", "items.csv", "rounds.csv"):
+            write(workspace, file, "name\n")
+            wait_for(file.rpartition("/")[2])
+
+
+def test_the_site_wakes_the_poll_of_a_bucket(in_bucket):
+    with acts(in_bucket, poll_seconds=3600) as wait_for:
+        send(in_bucket, "w1/eve.csv", "AB")
+        io.write(Home.of(in_bucket).wake_file, b"")
+        wait_for("eve.csv")

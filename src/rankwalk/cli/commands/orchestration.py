@@ -3,7 +3,7 @@
 import gc
 import os
 import signal
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -30,28 +30,44 @@ def register(add_command: Callable[..., ArgumentParser]) -> None:
 
     parser = workspace_command(add_command, "serve", serve, "keep a workspace's results current")
     parser.add_argument("--port", type=int, default=4200, help="of the Prefect UI (default 4200)")
-    parser.add_argument("--host", default="127.0.0.1", help="beyond loopback, needs a password")
+    parser.add_argument("--host", default="127.0.0.1", help="of the Prefect UI (default loopback)")
+    parser.add_argument("--site-port", type=int, metavar="PORT", help="default: --port plus 100")
+    parser.add_argument("--site-host", default="127.0.0.1", metavar="HOST", help="default loopback")
+    parser.add_argument("--site-url", metavar="URL", help="the site's address behind a TLS proxy")
+    _add_poll(parser)
 
     parser = workspace_command(add_command, "deploy", deploy, "put the deployments on a work pool")
     parser.add_argument("--pool", required=True, metavar="NAME")
+    parser.add_argument("--image", help="for a pool of containers: an image that has rankwalk")
 
-    workspace_command(add_command, "watch", watch, "emit an event whenever the inbox changes")
+    _add_poll(workspace_command(add_command, "watch", watch, "emit an event on each change"))
+
+
+def _add_poll(parser: ArgumentParser) -> None:
+    def seconds(text: str) -> float:
+        if not 0.1 <= float(text) <= 86_400:
+            raise ArgumentTypeError(f"must be from 0.1 to 86400, not {text}")
+        return float(text)
+
+    summary = "how often a bucket is listed (default 5)"
+    parser.add_argument("--poll", type=seconds, default=5.0, metavar="SECONDS", help=summary)
 
 
 def run(arguments: Namespace) -> None:
+    from rankwalk.deployments.home import Home
     from rankwalk.deployments.hosting import some_server
     from rankwalk.workspace.paths import Workspace
 
     workspace = Workspace.at(arguments.workspace)
-    with some_server(), _prefect():
+    with some_server(Home.of(workspace)), _prefect():
         from rankwalk.cli.picture import show_run
         from rankwalk.flows.pipeline import run_pipeline
-        from rankwalk.workspace.runs import Run
 
-        folder = run_pipeline(str(workspace.root), arguments.as_of, arguments.backtest)
-        if folder:
-            show_run(Run(folder))
-            print(f"The results are in {folder if arguments.as_of else workspace.latest}")
+        if run := run_pipeline(str(workspace), arguments.as_of, arguments.backtest):
+            show_run(run)
+            is_linked = workspace.local and not run.is_replay
+            folder = workspace.results / "latest" if is_linked else run.folder
+            print(f"The results are in {folder}")
 
 
 def serve(arguments: Namespace) -> None:
@@ -63,9 +79,10 @@ def serve(arguments: Namespace) -> None:
     workspace = Workspace.at(arguments.workspace)
     load_settings(workspace)
     require_inbox(workspace)
-    if not 0 <= arguments.port < 2**16:
-        raise InputError(f"the port must be from 0 to 65535, not {arguments.port}")
-    supervisor.serve(workspace, arguments.host, arguments.port)
+    addresses = supervisor.Addresses(
+        arguments.host, arguments.port, arguments.site_host, arguments.site_port, arguments.site_url
+    )
+    supervisor.serve(workspace, addresses, arguments.poll)
 
 
 def deploy(arguments: Namespace) -> None:
@@ -73,9 +90,9 @@ def deploy(arguments: Namespace) -> None:
 
     workspace = Workspace.at(arguments.workspace)
     with _prefect():
-        from rankwalk.deployments import definitions
+        from rankwalk.deployments import pools
 
-        for name in definitions.deploy(workspace, arguments.pool):
+        for name in pools.deploy(workspace, arguments.pool, arguments.image):
             print(f"Deployed {name}")
 
 
@@ -86,7 +103,7 @@ def watch(arguments: Namespace) -> None:
     with _prefect():
         from rankwalk.deployments.watcher import emit_on_change
 
-        emit_on_change(workspace)
+        emit_on_change(workspace, arguments.poll)
 
 
 @contextmanager
@@ -106,7 +123,7 @@ def _prefect() -> Iterator[None]:
     from prefect.events.worker import EventsWorker
     from prefect.exceptions import TerminationSignal
 
-    log_to_console()
+    log_to_console("progress")
     try:
         yield
     except TerminationSignal:
