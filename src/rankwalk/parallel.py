@@ -7,17 +7,26 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
+from rankwalk.progress import counting
+
 A = TypeVar("A")
 B = TypeVar("B")
 _NAME = "rankwalk-core"
 
 
-def on_cores(work: Callable[[A], B], jobs: Iterable[A], worthwhile: bool = True) -> list[B]:
-    """The results of the jobs, in order. Jobs of a job stay on its core."""
+def on_cores(
+    work: Callable[[A], B], jobs: Iterable[A], worthwhile: bool = True, label: str | None = None
+) -> list[B]:
+    """The results of the jobs, in order. With a `label`, such as "columns", they are counted.
+
+    A job that calls this runs its own jobs in turn, as waiting for the pool could deadlock.
+    """
     jobs = list(jobs)
     if not worthwhile or len(jobs) < 2 or threading.current_thread().name.startswith(_NAME):
-        return [work(job) for job in jobs]
-    return list(_pool(os.getpid()).map(work, jobs))
+        results: Iterable[B] = map(work, jobs)
+    else:
+        results = _pool(os.getpid()).map(work, jobs)
+    return list(counting(results, label, len(jobs)) if label else results)
 
 
 @cache

@@ -59,7 +59,7 @@ def test_pandas_keeps_its_index_labels_and_other_types():
     frame = pd.DataFrame(columns, pd.Index([9, 9, 4], name="id")).astype({"words": object})
     before = frame.copy()
     result = RankTable.fit(frame, by="group", weight="weight").apply(frame)
-    expected = frame.assign(day=[2, 1, np.nan], price=[2.0, 3, 1])
+    expected = frame.assign(price=[2.0, 3, 1])
     expected[0] = [2, np.nan, 1]
     pd.testing.assert_frame_equal(result, expected)
     result.iloc[0, 4] = 7
@@ -95,7 +95,7 @@ def test_no_rows_give_no_rows():
     [
         (FRAME, {"columns": "size"}, "no column 'size'"),
         (FRAME, {"columns": "code"}, "'code' holds text such as 'NA'"),
-        (FRAME[:, 0], {}, "no column of numbers"),
+        (FRAME[:, :1], {}, "no column of numbers"),
         (FRAME.clear(), {}, "no rows"),
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), {}, "two columns called 'a'"),
         ("file.csv", {}, "not str"),

@@ -9,8 +9,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from rankwalk import InputError, RankTable
-from rankwalk.tables import pieces, streaming
-from rankwalk.tables.storage import TableFile
+from rankwalk.table_files import apply_file
+from rankwalk.tables import frames, out_of_core
 
 
 def features(seed, rows=300):
@@ -28,7 +28,7 @@ def features(seed, rows=300):
     )
 
 
-SETTINGS = [{}, {"by": "g", "unseen": "missing", "weight": "w", "descending": ["x"]}]
+SETTINGS = [{"columns": ["x", "big", "time", "none"]}, {"by": "g", "unseen": "missing", "weight": "w", "descending": ["x"]}]
 
 
 @pytest.mark.parametrize("settings", [*SETTINGS, {"by": "g", "knots": 9, "unseen": "pooled"}])
@@ -86,11 +86,12 @@ def test_other_files_are_refused(tmp_path):
 @pytest.mark.parametrize("settings", SETTINGS)
 @pytest.mark.parametrize("knots", [23, 89, 10**6])
 @pytest.mark.parametrize("batch", [1000, 10**6])
-def test_files_and_tables_in_pieces_give_the_same_bits(
+def test_files_and_tables_in_parts_give_the_same_bits(
     tmp_path, monkeypatch, settings, knots, batch
 ):
-    monkeypatch.setattr(pieces, "KNOTS_IN_MEMORY", knots)
-    monkeypatch.setattr(streaming, "BATCH_VALUES", batch)
+    monkeypatch.setattr(out_of_core, "KNOTS_IN_MEMORY", knots)
+    for module in frames, out_of_core:
+        monkeypatch.setattr(module, "BATCH_VALUES", batch)
     table, new = RankTable.fit(features(0), **settings), pl.concat(map(features, [0, 1]))
     new = new.with_columns(
         pl.col("g").cast(pl.Categorical),
@@ -100,13 +101,6 @@ def test_files_and_tables_in_pieces_give_the_same_bits(
     source, saved, target = (tmp_path / f"{name}.parquet" for name in ("new", "table", "out"))
     table.save(saved)
     new.write_parquet(source, row_group_size=250)
-    drift = streaming.rank_file(
-        source,
-        pl.scan_parquet(source),
-        TableFile(saved),
-        "uniform",
-        target,
-        lambda rows: rows.sink_parquet(target),
-    )
+    drift = apply_file(source, saved, target, "uniform")
     assert_frame_equal(pl.read_parquet(target), table.apply(new, "uniform"), check_exact=True)
-    assert drift.table.equals(table.drift(new))
+    assert drift.equals(table.drift(new))

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from rankwalk.tables.line import Line
+from rankwalk.tables.interpolation import Knots, interpolate
 from rankwalk.tables.numbers import Array, Numbers, gap
 
 _CHUNK = 1 << 15
@@ -17,10 +17,10 @@ _SCARCE = 300  # up to this many knots in all, placing them one by one is worth 
 
 
 def compress(
-    exact: Line, totals: Array, knots: int | None, max_error: float | None
-) -> tuple[Line, float]:
+    exact: Knots, totals: Array, knots: int | None, max_error: float | None
+) -> tuple[Knots, float]:
     """A line with at most `knots` knots a group, or within `max_error`; and its real error."""
-    if knots and np.diff(exact.starts).max() <= knots:
+    if not max_error and (not knots or np.diff(exact.starts).max() <= knots):
         return exact, 0.0
     is_scarce = knots is not None and knots * len(totals) <= _SCARCE
     # Small groups go through together, as many as stay in the cache.
@@ -36,15 +36,15 @@ def compress(
         )
         error = max(error, float(np.nan_to_num(errors / totals[batch]).max()))
         chosen.append(kept + exact.starts[first])
-    return exact.through(np.concatenate(chosen)), error
+    return exact.subset(np.concatenate(chosen)), error
 
 
-def _best(line: Line, knots: int, is_scarce: bool) -> Array:
+def _best(line: Knots, knots: int, is_scarce: bool) -> Array:
     """At most `knots` knots a group, placed for the least error."""
     sizes, ends = np.diff(line.starts), _ends(line)
     # Ranks wander by about the square root of a segment's length, so finer detail is noise.
     candidates = _candidates(line, ends, int(np.sqrt(sizes.mean() / knots) / 2), knots)
-    rough = line.through(candidates)
+    rough = line.subset(candidates)
     # A few evenly spaced knots spare the first rounds, which are the dearest.
     shares = np.arange(knots // 8) / max(knots // 8, 1)
     seeds = rough.starts[:-1, None] + (np.diff(rough.starts)[:, None] * shares).astype(np.intp)
@@ -54,15 +54,15 @@ def _best(line: Line, knots: int, is_scarce: bool) -> Array:
     return best
 
 
-def _fewest(line: Line, totals: Array, max_error: float) -> Array:
+def _fewest(line: Knots, totals: Array, max_error: float) -> Array:
     """Few knots that keep within the allowed error: found on a sample, then made sure of."""
     ends, allowed = _ends(line), totals * max_error * (1 - 1e-12)
     candidates = _candidates(line, ends, int(np.diff(line.starts).mean() * max_error / 32), 0)
-    kept = _split(line.through(candidates), candidates.searchsorted(ends), allowed * 0.95)
+    kept = _split(line.subset(candidates), candidates.searchsorted(ends), allowed * 0.95)
     return _split(line, candidates[kept], allowed)
 
 
-def _ends(line: Line) -> Array:
+def _ends(line: Knots) -> Array:
     """The knots that must stay: each group's ends, and its finite ends if those are infinite."""
     first, last = line.starts[:-1], line.starts[1:] - 1
     inner_first = np.minimum(first + np.isinf(line.least), last)
@@ -70,7 +70,7 @@ def _ends(line: Line) -> Array:
     return np.unique(np.concatenate([first, inner_first, inner_last, last]))
 
 
-def _candidates(line: Line, ends: Array, stride: int, knots: int) -> Array:
+def _candidates(line: Knots, ends: Array, stride: int, knots: int) -> Array:
     """Every `stride`th knot, both sides of every large tie, and all of a small group."""
     if stride < 3:
         return np.arange(len(line.values))
@@ -92,15 +92,21 @@ def _candidates(line: Line, ends: Array, stride: int, knots: int) -> Array:
     return np.flatnonzero(chosen)
 
 
-def _misses(line: Line, compact: Line, points: Array | slice, segments: Array) -> Array:
-    misses = compact.along(Numbers(line.values[points]), segments)
+def _misses(line: Knots, compact: Knots, points: Array | slice, segments: Array) -> Array:
+    misses = gap(line.values[points], compact.values.take(segments))
+    misses *= compact.slopes.take(segments)
+    misses += compact.positions.take(segments)
+    if compact.needs_care and len(rows := np.flatnonzero(~np.isfinite(misses))):
+        ends = np.minimum([segments[rows], segments[rows] + 1], len(compact) - 1)
+        numbers = Numbers(line.values[points][rows])
+        misses[rows] = interpolate(numbers, *compact.values[ends], *compact.positions[ends])
     misses -= line.positions[points]
     return np.abs(misses, out=misses)
 
 
-def _segment_errors(line: Line, kept: Array) -> Array:
+def _segment_errors(line: Knots, kept: Array) -> Array:
     """The worst miss from each kept knot to the next."""
-    compact, errors = line.through(kept), np.zeros(len(kept))
+    compact, errors = line.subset(kept), np.zeros(len(kept))
     for start in range(0, len(line.values), _CHUNK):
         stop = min(start + _CHUNK, len(line.values))
         first, after = kept.searchsorted([start, stop - 1], "right")
@@ -113,19 +119,19 @@ def _segment_errors(line: Line, kept: Array) -> Array:
     return errors
 
 
-def _worst_points(line: Line, kept: Array, segments: Array) -> tuple[Array, Array]:
+def _worst_points(line: Knots, kept: Array, segments: Array) -> tuple[Array, Array]:
     """The worst miss in each of these segments, and the point where it is."""
     lengths = kept[segments + 1] - kept[segments]
     offsets = np.cumsum(lengths) - lengths
     points = np.repeat(kept[segments] - offsets, lengths)
     points += np.arange(len(points))
-    misses = _misses(line, line.through(kept), points, np.repeat(segments, lengths))
+    misses = _misses(line, line.subset(kept), points, np.repeat(segments, lengths))
     errors = np.maximum.reduceat(misses, offsets)
     worst = np.flatnonzero(misses == np.repeat(errors, lengths))
     return errors, points[worst[worst.searchsorted(offsets)]]
 
 
-def _split(line: Line, kept: Array, allowed: Array, knots: int | None = None) -> Array:
+def _split(line: Knots, kept: Array, allowed: Array, knots: int | None = None) -> Array:
     """Add knots where the error is largest, in all groups at once, until allowed or spent."""
     errors, points = np.zeros(len(kept)), np.zeros_like(kept)
     fresh = np.flatnonzero(_segment_errors(line, kept) > 0)
@@ -158,7 +164,7 @@ def _affordable(errors: Array, starts: Array, room: Array) -> Array:
     return chosen
 
 
-def _tighten(line: Line, kept: Array, knots: int) -> Array:
+def _tighten(line: Knots, kept: Array, knots: int) -> Array:
     """Bisect for the least error that `knots` longest possible segments can keep to."""
     errors, ends, tightened = _segment_errors(line, kept), _ends(line), []
     for start, stop in zip(line.starts[:-1], line.starts[1:], strict=True):
@@ -175,7 +181,7 @@ def _tighten(line: Line, kept: Array, knots: int) -> Array:
     return _split(line, np.concatenate(tightened), np.zeros(len(tightened)), knots)
 
 
-def _stride_out(line: Line, fixed: Array, error: float, knots: int) -> Array | None:
+def _stride_out(line: Knots, fixed: Array, error: float, knots: int) -> Array | None:
     """Step each time to the farthest knot within `error`; None if `knots` do not suffice."""
     path, reach = [int(fixed[0])], 64
     for goal in fixed[1:]:

@@ -1,96 +1,164 @@
-"""Fit one curve for each column."""
+"""Fit one curve for each column of a frame in memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from rankwalk.errors import InputError
+from rankwalk.parallel import on_cores
 from rankwalk.tables.compress import compress
 from rankwalk.tables.curve import Curve
-from rankwalk.tables.frames import Frame, LazyFrame
-from rankwalk.tables.groups import Grouping, Header
-from rankwalk.tables.line import Line
-from rankwalk.tables.numbers import Array, Numbers, floats, training_numbers
+from rankwalk.tables.frames import Frame
+from rankwalk.tables.groups import Grouping, stable_order
+from rankwalk.tables.interpolation import Knots
+from rankwalk.tables.lookup import WORTH_THREADS
+from rankwalk.tables.numbers import Array, Groups, Kind, Numbers, floats, training_numbers
 from rankwalk.tables.recipe import Recipe, names
-from rankwalk.tables.search import Groups
-from rankwalk.tables.threads import spread
 
-_PROFILE_ROWS = 20_000
-_GOLDEN = 0.6180339887498949  # its multiples cover a range evenly, in step with no group size
+_PROFILE_ROWS = 20_000  # measures the distance of drift to about 0.01
+_GOLDEN_RATIO = 0.6180339887498949  # its multiples cover a range evenly, whatever the groups' sizes
 
 
-def fit_curves(frame: Frame, recipe: Recipe) -> tuple[Header, Iterator[Curve]]:
-    """The header and the curves. A lazy frame is read a column at a time, as curves are taken."""
-    columns = _ranked_columns(frame, recipe)
-    keyed = frame.collect(recipe.keys) if isinstance(frame, LazyFrame) and recipe.keys else frame
-    grouping = Grouping.found_in(recipe, keyed)
-    header = Header(recipe, grouping, tuple(frame.names))
-    if not isinstance(frame, LazyFrame):
-        return header, iter(_fit(frame, columns, recipe, grouping))
-    # Keys and weights are read again each time: a query's row order may differ between runs.
-    return header, (
-        _fit(frame.collect([name, *recipe.unranked]), [name], recipe, grouping)[0]
-        for name in columns
-    )
-
-
-def _ranked_columns(frame: Frame, recipe: Recipe) -> tuple[str, ...]:
-    columns = names(recipe.columns)
+def ranked_columns(frame: Frame, recipe: Recipe, *keys: str) -> tuple[str, ...]:
+    """The columns that the recipe names, or else all features but the keys and the weight."""
+    columns, unranked = names(recipe.columns), (*keys, *recipe.unranked)
     if recipe.columns is None:
-        columns = tuple(
-            name for name in frame.names if name not in recipe.unranked and frame.rankable(name)
-        )
-    frame.require((*columns, *recipe.unranked))
+        columns = tuple(n for n in frame.names if n not in unranked and frame.is_feature(n))
+    frame.require((*columns, *unranked))
     if not columns:
-        raise InputError("there is no column of numbers or dates to rank")
+        raise InputError("there is no column of numbers to rank; name any dates or times to rank")
     for name in () if isinstance(recipe.descending, bool) else recipe.descending:
         if name not in columns:
             raise InputError(f"descending names {name!r}, which is not a ranked column")
     return columns
 
 
-def _fit(frame: Frame, columns: Sequence[str], recipe: Recipe, grouping: Grouping) -> list[Curve]:
+class SortedColumn(NamedTuple):
+    """The values that count, group after group from `bounds`, and in order within each."""
+
+    kind: Kind
+    values: Array
+    weights: Array | None
+    bounds: Array
+
+    def distinct(self) -> tuple[Array, Array]:
+        """The distinct values of each group, and the rows where their runs start and end."""
+        is_new = np.ones(len(self.values) + 1, bool)
+        np.not_equal(self.values[1:], self.values[:-1], out=is_new[1:-1])
+        is_new[self.bounds] = True
+        edges = np.flatnonzero(is_new)
+        values = self.values if len(edges) > len(self.values) else self.values.take(edges[:-1])
+        if values.dtype.kind == "f":
+            values = values.astype(float, copy=False)
+            values += 0.0  # turns -0.0 into 0.0
+        return values, edges
+
+
+class TrainingRows:
+    """A frame's rows by group. A pooled fallback holds all of them once more."""
+
+    def __init__(self, frame: Frame, recipe: Recipe, grouping: Grouping, groups: Groups) -> None:
+        self._frame, rows = frame, len(frame)
+        self._order: Array | slice = slice(None)
+        sizes = np.array([rows])
+        if recipe.keys:
+            groups = np.broadcast_to(groups, rows)
+            self._order, sizes = stable_order(groups), np.bincount(groups, minlength=grouping.count)
+            if recipe.unseen == "pooled":
+                self._order, sizes[-1] = np.concatenate([self._order, np.arange(rows)]), rows
+        self._bounds = np.concatenate([[0], np.cumsum(sizes)])
+        self.weights = _weights(frame, recipe.weight)[self._order] if recipe.weight else None
+
+    def sorted(self, name: str) -> SortedColumn:
+        numbers, kind = training_numbers(name, self._frame.column(name))
+        numbers = numbers.at(self._order)
+        values, weights, bounds = numbers.values, self.weights, self._bounds
+        dropped = numbers.missing() if weights is None else numbers.missing() | (weights == 0)
+        if dropped.any():
+            values, weights = values[~dropped], None if weights is None else weights[~dropped]
+            bounds = bounds - np.flatnonzero(dropped).searchsorted(bounds)
+        elif isinstance(self._order, slice):
+            values = values.copy()
+        spans = list(pairwise(bounds.tolist()))
+        if weights is None:
+            for start, stop in spans:
+                values[start:stop].sort()
+            return SortedColumn(kind, values, None, bounds)
+        order = np.concatenate([start + values[start:stop].argsort() for start, stop in spans])
+        return SortedColumn(kind, values[order], weights[order], bounds)
+
+
+def fit_frame(
+    frame: Frame, columns: Sequence[str], recipe: Recipe, grouping: Grouping, groups: Groups
+) -> list[Curve]:
     if not len(frame):
         raise InputError("there are no rows to fit on")
-    order, bounds = _grouped_rows(frame, recipe, grouping)
-    weights = _weights(frame, recipe.weight)[order] if recipe.weight else None
+    rows = TrainingRows(frame, recipe, grouping, groups)
+    if rows.weights is not None and not rows.weights.any():
+        raise InputError(f"every weight in column {recipe.weight!r} is 0")
 
+    @np.errstate(all="ignore")
     def fit_column(name: str) -> Curve:
-        numbers, kind = training_numbers(name, frame.column(name))
-        values, masses, edges = _sorted_rows(numbers.at(order), weights, bounds)
-        del numbers
-        sample = _sample(values, edges[: len(grouping.numbers) + 1])  # without the fallback group
-        line, totals = _exact_line(values, masses, edges)
-        error = 0.0
-        if recipe.knots or recipe.max_error:
-            line, error = compress(line, totals, recipe.knots, recipe.max_error)
-        curve = Curve(name, kind, recipe.descends(name), line, totals, error)
-        return replace(curve, profile=curve.tally(*sample, line(*sample)))
+        column = rows.sorted(name)
+        exact, totals = _exact_knots(column)
+        knots, error = compress(exact, totals, recipe.knots, recipe.max_error)
+        curve = Curve(name, column.kind, recipe.descends(name), knots, totals, error)
+        sample = even_sample(column.bounds[len(grouping.numbers)])  # without the fallback
+        groups = column.bounds.searchsorted(sample, "right") - 1 if recipe.keys else 0
+        return with_profile(curve, column.values[sample], groups)
 
-    return spread(fit_column, columns, len(frame) * len(columns))
+    return on_cores(fit_column, columns, len(frame) * len(columns) > WORTH_THREADS, "columns")
 
 
-def _sample(values: Array, bounds: Array) -> tuple[Numbers, Groups]:
-    """Rows spread evenly over the sorted training data, for drift to be measured against."""
-    rows = np.arange(min(bounds[-1], _PROFILE_ROWS))
-    if bounds[-1] > _PROFILE_ROWS:
-        rows = np.sort((rows * _GOLDEN % 1 * bounds[-1]).astype(np.intp))
-    return Numbers(values[rows]), bounds.searchsorted(rows, "right") - 1 if len(bounds) > 2 else 0
+def even_sample(rows: int) -> Array:
+    """Row numbers, spread evenly."""
+    sample = np.arange(min(rows, _PROFILE_ROWS))
+    return np.sort(sample * _GOLDEN_RATIO % 1 * rows).astype(int) if len(sample) < rows else sample
 
 
-def _grouped_rows(frame: Frame, recipe: Recipe, grouping: Grouping) -> tuple[Array | slice, Array]:
-    """The rows group after group, and where each group starts."""
-    rows = len(frame)
-    if not recipe.keys:
-        return slice(None), np.array([0, rows])
-    groups = np.broadcast_to(grouping.of(frame), rows)
-    order = np.argsort(groups.astype(np.min_scalar_type(grouping.count)), kind="stable")
-    sizes = np.bincount(groups, minlength=grouping.count)
-    if recipe.unseen == "pooled":
-        order, sizes[-1] = np.concatenate([order, np.arange(rows)]), rows
-    return order, np.concatenate([[0], np.cumsum(sizes)])
+def with_profile(curve: Curve, sample: Array, groups: Groups) -> Curve:
+    """The curve with the tally of some training values, for drift to be measured against."""
+    positions = curve.knots.positions_of(Numbers(sample), groups)
+    return replace(curve, profile=curve.tally(Numbers(sample), groups, positions))
+
+
+def knots_of(values: Array, positions: Array, starts: Array) -> Knots:
+    """Knots in which a group without values has a placeholder."""
+    if (empty := starts[:-1] == starts[1:]).any():
+        values = np.insert(values, starts[:-1][empty], 0)
+        positions = np.insert(positions, starts[:-1][empty], np.nan)
+        starts = starts + np.concatenate([[0], np.cumsum(empty)])
+    return Knots(values, positions, starts)
+
+
+def sums_before(weights: Array, starts: Array) -> tuple[Array, Array]:
+    """The weight before each entry in its group, and each group's total."""
+    # A sum for each group: one running sum would lose a light group that follows a heavy one.
+    before, totals = np.zeros(len(weights)), np.zeros(len(starts) - 1)
+    for group, (start, stop) in enumerate(pairwise(starts.tolist())):
+        if start < stop:
+            sums = weights[start:stop].cumsum()
+            before[start + 1 : stop], totals[group] = sums[:-1], sums[-1]
+    return before, totals
+
+
+def _exact_knots(column: SortedColumn) -> tuple[Knots, Array]:
+    """A knot for each distinct value, at its mid-rank; and each group's total weight."""
+    values, edges = column.distinct()
+    starts = edges.searchsorted(column.bounds)
+    if column.weights is None:
+        positions, totals = np.add(edges[:-1], edges[1:], dtype=float), np.diff(column.bounds) * 1.0
+        positions /= 2
+        if len(totals) > 1:
+            positions -= np.repeat(column.bounds[:-1] * 1.0, np.diff(starts))
+    else:
+        weights = np.add.reduceat(column.weights, edges[:-1])
+        positions, totals = sums_before(weights, starts)
+        positions += weights / 2
+    return knots_of(values, positions, starts), totals
 
 
 def _weights(frame: Frame, name: str) -> Array:
@@ -99,63 +167,4 @@ def _weights(frame: Frame, name: str) -> Array:
         found = "missing" if np.isnan(weights[row]) else weights[row]
         cause = f"the weight in column {name!r} is {found}; it must be a finite number, 0 or more"
         raise InputError(cause, place=f"data row {row + 1}")
-    if not weights.any():
-        raise InputError(f"every weight in column {name!r} is 0")
     return weights
-
-
-def _sorted_rows(
-    numbers: Numbers, weights: Array | None, bounds: Array
-) -> tuple[Array, Array | None, Array]:
-    """The rows that count, sorted within each group: values, weights and the groups' bounds."""
-    values = np.array(numbers.values)
-    dropped = numbers._replace(values=values).missing()
-    if weights is not None:
-        dropped |= weights == 0
-    if dropped.any():
-        values, weights = values[~dropped], None if weights is None else weights[~dropped]
-        bounds = bounds - np.flatnonzero(dropped).searchsorted(bounds)
-    spans = list(pairwise(bounds.tolist()))
-    if weights is None:
-        for start, stop in spans:
-            values[start:stop].sort()
-        return values, None, bounds
-    order = np.concatenate([start + values[start:stop].argsort() for start, stop in spans])
-    return values[order], weights[order], bounds
-
-
-def _exact_line(values: Array, weights: Array | None, bounds: Array) -> tuple[Line, Array]:
-    """A knot for each distinct value, at its mid-rank; and each group's total weight."""
-    is_new = np.ones(len(values) + 1, bool)
-    np.not_equal(values[1:], values[:-1], out=is_new[1:-1])
-    is_new[bounds] = True
-    edges = np.flatnonzero(is_new)
-    starts = edges.searchsorted(bounds)
-    if len(edges) <= len(values):
-        values = values.take(edges[:-1])
-    if weights is None:
-        positions, totals = np.add(edges[:-1], edges[1:], dtype=float), np.diff(bounds) * 1.0
-        positions /= 2
-        if len(totals) > 1:
-            positions -= np.repeat(bounds[:-1], np.diff(starts))
-    else:
-        positions, totals = _weighted_positions(np.add.reduceat(weights, edges[:-1]), starts)
-    if values.dtype.kind == "f":
-        values = values.astype(float, copy=False)
-        values += 0.0  # turns -0.0 into 0.0
-    if (empty := totals == 0).any():
-        values = np.insert(values, starts[:-1][empty], 0)
-        positions = np.insert(positions, starts[:-1][empty], np.nan)
-        starts[1:] += np.cumsum(empty)
-    return Line(values, positions, starts), totals
-
-
-def _weighted_positions(masses: Array, starts: Array) -> tuple[Array, Array]:
-    # A sum for each group: one running sum would drown a light group that follows a heavy one.
-    positions, totals = masses / 2, np.zeros(len(starts) - 1)
-    for group, (start, stop) in enumerate(pairwise(starts.tolist())):
-        if start < stop:
-            sums = masses[start:stop].cumsum()
-            positions[start + 1 : stop] += sums[:-1]
-            totals[group] = sums[-1]
-    return positions, totals

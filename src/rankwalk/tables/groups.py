@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from rankwalk.errors import InputError
 from rankwalk.tables.frames import Frame
-from rankwalk.tables.numbers import Array, Column
+from rankwalk.tables.numbers import Array, Column, Groups
 from rankwalk.tables.recipe import Recipe
-from rankwalk.tables.search import Groups
 
 Key = tuple[str | None, ...]
 
@@ -25,12 +25,15 @@ class Grouping:
         self.count = len(self.numbers) + (self.fallback is not None)
 
     @classmethod
-    def found_in(cls, recipe: Recipe, frame: Frame) -> "Grouping":
-        columns = [frame.column(name) for name in recipe.keys]
-        if not columns:
-            return cls(recipe, [()])
-        keys = {_key(row) for row in _table(columns).unique().iter_rows()}
-        return cls(recipe, sorted(keys, key=lambda key: [(part is None, part) for part in key]))
+    def sorting(cls, recipe: Recipe, keys: Iterable[Key]) -> "Grouping":
+        return cls(recipe, sorted(set(keys), key=lambda key: [(p is None, p) for p in key]))
+
+    @classmethod
+    def found_in(cls, recipe: Recipe, frame: Frame) -> tuple["Grouping", Groups]:
+        """A frame's groups, and the group of each of its rows."""
+        keys, codes = _distinct_keys([frame.column(name) for name in recipe.keys])
+        grouping = cls.sorting(recipe, keys)
+        return grouping, grouping._renumber(keys, codes)
 
     @property
     def table(self) -> pl.DataFrame:
@@ -41,31 +44,19 @@ class Grouping:
 
     def of(self, frame: Frame) -> Groups:
         """Each row's group."""
-        columns = [frame.column(name) for name in self.names]
-        if not columns:
+        if not self.names:
             return 0
-        if len(columns[0]) == 1:
-            return self._numbers([_key(pl.Series(column)[0] for column in columns)])[0]
-        rows = _table(columns)
-        distinct = rows.unique(maintain_order=True)
-        numbers = self._numbers([_key(row) for row in distinct.iter_rows()])
-        if len(numbers) == 1:
-            return numbers[0]
-        numbered = distinct.with_columns(number=pl.Series(numbers, dtype=pl.Int64))
-        joined = rows.join(numbered, rows.columns, "left", nulls_equal=True, maintain_order="left")
-        groups: Array = joined["number"].to_numpy()
-        return groups
+        return self._renumber(*_distinct_keys([frame.column(name) for name in self.names]))
 
-    def _numbers(self, keys: list[Key]) -> list[int]:
-        if self.fallback is not None:
-            return [self.numbers.get(key, self.fallback) for key in keys]
-        if unseen := [key for key in keys if key not in self.numbers]:
+    def _renumber(self, keys: list[Key], codes: Groups) -> Groups:
+        numbers = [self.numbers.get(key, self.fallback) for key in keys]
+        if unseen := [key for key, number in zip(keys, numbers, strict=True) if number is None]:
             parts = zip(self.names, unseen[0], strict=True)
             group = ", ".join(f"{n} = {'(empty)' if p is None else repr(p)}" for n, p in parts)
             others = f", nor were {len(unseen) - 1:,} more" if len(unseen) > 1 else ""
             cure = 'fit again with it, or with unseen set to "pooled" or "missing"'
             raise InputError(f"the group {group} was not in the training data{others}; {cure}")
-        return [self.numbers[key] for key in keys]
+        return numbers[0] or 0 if len(keys) == 1 else np.array(numbers, np.intp).take(codes)
 
 
 class Header(NamedTuple):
@@ -76,12 +67,35 @@ class Header(NamedTuple):
     inputs: tuple[str, ...]
 
 
-def _table(columns: Sequence[Column]) -> pl.DataFrame:
-    return pl.DataFrame({f"key{place}": column for place, column in enumerate(columns)})
+def stable_order(numbers: Array) -> Array:
+    """A stable argsort, in the smallest type: NumPy sorts up to 16 bits in linear time."""
+    return numbers.astype(np.min_scalar_type(numbers.max(initial=0))).argsort(kind="stable")
 
 
-def _key(row: Iterable[object]) -> Key:
-    return tuple(map(_text, row))
+def _distinct_keys(columns: Sequence[Column]) -> tuple[list[Key], Groups]:
+    """The keys that occur, and each row's place among them."""
+    if not columns or len(columns[0]) == 1:
+        return [tuple(_text(pl.Series(column)[0]) for column in columns)], 0
+    keys: list[Key] = [()]
+    codes: Groups = 0
+    for column in columns:
+        values, own = _factorise(pl.Series("key", column))
+        if len(keys) == 1:
+            keys, codes = [(*keys[0], _text(value)) for value in values], own
+        else:
+            pairs, codes = _factorise(pl.Series("key", codes * len(values) + own))
+            keys = [(*keys[n // len(values)], _text(values[n % len(values)])) for n in pairs]
+    return keys, codes
+
+
+def _factorise(column: pl.Series) -> tuple[list, Array]:
+    """A column's distinct values, and each row's place among them."""
+    distinct = column.unique(maintain_order=True)
+    numbered = distinct.to_frame().with_row_index()
+    joined = column.to_frame().join(
+        numbered, "key", "left", nulls_equal=True, maintain_order="left"
+    )
+    return distinct.to_list(), joined["index"].to_numpy().astype(np.intp)
 
 
 def _text(part: object) -> str | None:

@@ -1,5 +1,6 @@
 """Columns as plain numbers, without losing a digit of large integers or of times."""
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +11,12 @@ from rankwalk.errors import InputError
 
 Array = NDArray[Any]
 Column = pl.Series | Array
+Groups = int | Array  # each row's group, or the one group of all rows
 
 EXACT_INTEGERS = 2**53
 _NAN_IF = np.array([0, np.nan], np.float32)
-_NANOSECONDS = {"ns": 1, "us": 10**3, "ms": 10**6, "day": 86_400 * 10**9}
+NANOSECONDS = {"ns": 1, "us": 10**3, "ms": 10**6, "day": 86_400 * 10**9}
+_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:[\d:.]+(?P<zone>Z|[+-][\d:]+)?)?")
 
 
 class Kind(NamedTuple):
@@ -51,8 +54,23 @@ class Numbers(NamedTuple):
         return missing
 
 
+def groups_at(groups: Groups, rows: slice | Array) -> Groups:
+    return groups if isinstance(groups, int) else groups[rows]
+
+
+def is_feature(dtype: pl.DataType) -> bool:
+    """Whether a column is ranked without being named. Dates and times are mostly keys."""
+    return dtype.is_numeric() or dtype == pl.Duration
+
+
 def is_rankable(dtype: pl.DataType) -> bool:
-    return dtype.is_numeric() or dtype.is_temporal()
+    return dtype.is_numeric() or dtype.is_temporal() or dtype == pl.Boolean
+
+
+def time_parser(example: str, text: pl.Expr) -> pl.Expr | None:
+    """The text as times, if it is written in ISO 8601 as the example is."""
+    time = _ISO_TIME.fullmatch(example)
+    return text.str.to_datetime(time_zone="UTC" if time["zone"] else None) if time else None
 
 
 def training_numbers(name: str, column: Column) -> tuple[Numbers, Kind]:
@@ -72,7 +90,7 @@ def numbers_like(name: str, column: Column, kind: Kind, dtype: np.dtype[Any]) ->
     if found and found != kind:
         if str(found) != str(kind):
             raise InputError(f"column {name!r} holds {found}, but the table was fitted on {kind}")
-        numbers = _in_unit(numbers, _NANOSECONDS[found.unit], _NANOSECONDS[kind.unit])
+        numbers = _in_unit(numbers, NANOSECONDS[found.unit], NANOSECONDS[kind.unit])
     return _as_floats(numbers) if dtype.kind == "f" else _as_integers(numbers, dtype)
 
 
@@ -99,7 +117,7 @@ def _unpack(name: str, column: Column) -> tuple[Numbers, Kind | None]:
     if dtype.is_float() or dtype.is_decimal():
         plain = column.cast(pl.Float64) if dtype.is_decimal() else column
         return Numbers((plain.fill_null(np.nan) if nulls else plain).to_numpy()), NUMBER
-    if not (is_rankable(dtype) or dtype == pl.Boolean):
+    if not is_rankable(dtype):
         raise not_numbers(name, column)
     whole = _within_64_bits(name, column.to_physical())
     if not nulls:

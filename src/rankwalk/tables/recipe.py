@@ -1,10 +1,14 @@
 """How a rank table is fitted."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+import numpy as np
+
 from rankwalk.errors import InputError
 
+Labels = str | int | Iterable[str | int]
 Output = Literal["rank", "uniform", "normal"]
 Unseen = Literal["error", "pooled", "missing"]
 
@@ -34,6 +38,10 @@ class Recipe:
             raise InputError(f"column {name!r} cannot be ranked and also name the groups")
 
     @property
+    def is_compact(self) -> bool:
+        return bool(self.knots or self.max_error)
+
+    @property
     def keys(self) -> tuple[str, ...]:
         """The columns that name a row's group."""
         return names(self.by)
@@ -55,6 +63,20 @@ def names(given: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(str, labels)))
 
 
+def directions(descending: object) -> bool | tuple[str, ...]:
+    """Whether all columns descend, or the names of those that do."""
+    return bool(descending) if isinstance(descending, bool | np.bool_) else names(descending)
+
+
 def check_choice(setting: str, value: str, choices: object) -> None:
     if value not in get_args(choices):
         raise InputError(f"{setting} must be one of {', '.join(get_args(choices))}, not {value!r}")
+
+
+def chosen_columns(fitted: Sequence[str], given: Labels | None) -> tuple[str, ...]:
+    """Some of a table's columns, or all."""
+    columns = tuple(fitted) if given is None else names(given)
+    if not columns or not set(columns) <= set(fitted):
+        found, wanted = (", ".join(map(repr, each)) for each in (fitted[:30], columns))
+        raise InputError(f"columns must be among the table's, {found}; not {wanted or 'none'}")
+    return columns

@@ -1,30 +1,29 @@
 """A table as a Parquet file: one row a knot, and a JSON header in the file's metadata."""
 
 import json
-import os
+import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
-from functools import cached_property
 from itertools import accumulate
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from os import PathLike
 from typing import IO, Any
 
 import numpy as np
 import polars as pl
 
+from rankwalk import io
 from rankwalk.errors import InputError
 from rankwalk.tables.curve import Curve
 from rankwalk.tables.groups import Grouping, Header
-from rankwalk.tables.line import Line
+from rankwalk.tables.interpolation import Knots
 from rankwalk.tables.numbers import Array, Kind
 from rankwalk.tables.recipe import Recipe
 
 FORMAT_VERSION = 1
 _KEY = "rankwalk.table"
 _ROW_GROUP = 1 << 18
-_OUTLINE_PIECE = 1 << 21
+_KNOTS_AT_ONCE = 1 << 21
 _VALUE_COLUMNS = {"float64": "value", "int64": "int_value", "uint64": "uint_value"}
 
 
@@ -32,25 +31,10 @@ class DamagedTableError(InputError):
     """A file that is no whole rank table."""
 
 
-@contextmanager
-def parquet_writer(path: Path, like: pl.DataFrame, **options: object) -> Iterator[Any]:
-    """Arrow's writer, for a file that appears whole or not at all."""
+def write_curves(path: io.Location, header: Header, curves: Iterable[Curve]) -> None:
+    """Write each curve as it comes, so that no two need be in memory."""
     from pyarrow.parquet import ParquetWriter
 
-    if not path.parent.is_dir():
-        raise InputError(f"there is no folder {path.parent}", str(path))
-    with TemporaryDirectory(prefix=".", dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        with draft.open("wb") as file:
-            with ParquetWriter(file, like.to_arrow().schema, **options) as writer:
-                yield writer
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-
-
-def write_curves(path: Path, header: Header, curves: Iterable[Curve]) -> None:
-    """Write each curve as it comes, so that no two need be in memory."""
     keys = header.grouping.table
     schema: dict[str, Any] = {
         "column": pl.String,
@@ -62,9 +46,12 @@ def write_curves(path: Path, header: Header, curves: Iterable[Curve]) -> None:
     blank = pl.DataFrame(schema=schema | {"int_value": pl.Int64, "uint_value": pl.UInt64})
     options = {"use_dictionary": ["column", "group", *keys.columns], "write_statistics": False}
     entries = []
-    with parquet_writer(path, blank, **options) as writer:
+    with (
+        io.replacing(path) as draft,
+        ParquetWriter(draft, blank.to_arrow().schema, **options) as writer,
+    ):
         for curve in curves:
-            for start in range(0, len(curve.line.values), _ROW_GROUP):
+            for start in range(0, len(curve.knots.values), _ROW_GROUP):
                 rows = _knot_rows(curve, keys, slice(start, start + _ROW_GROUP))
                 writer.write_table(pl.concat([blank, rows], how="diagonal").to_arrow())
             entries.append(_entry(curve))
@@ -75,10 +62,10 @@ def write_curves(path: Path, header: Header, curves: Iterable[Curve]) -> None:
 
 
 def _knot_rows(curve: Curve, keys: pl.DataFrame, rows: slice) -> pl.DataFrame:
-    values = curve.line.values[rows]
+    values = curve.knots.values[rows]
     stored = {_VALUE_COLUMNS[values.dtype.name]: values, "value": values.astype(float, copy=False)}
-    stored["position"] = curve.line.positions[rows]
-    table = curve.knots(keys, rows).with_columns(pl.DataFrame(stored))
+    stored["position"] = curve.knots.positions[rows]
+    table = curve.rows(keys, rows).with_columns(pl.DataFrame(stored))
     return table.with_columns(column=pl.lit(curve.name))
 
 
@@ -86,10 +73,10 @@ def _entry(curve: Curve) -> dict[str, Any]:
     return {
         "name": curve.name,
         "kind": curve.kind._asdict(),
-        "dtype": curve.line.values.dtype.name,
+        "dtype": curve.knots.values.dtype.name,
         "descending": curve.descending,
         "error": curve.error,
-        "knots": np.diff(curve.line.starts).tolist(),
+        "knots": np.diff(curve.knots.starts).tolist(),
         "totals": curve.totals.tolist(),
         "profile": curve.profile.tolist(),
     }
@@ -103,10 +90,13 @@ def _recipe(saved: dict[str, Any]) -> Recipe:
 
 
 class TableFile:
-    """A saved table, whose curves are read whole or in pieces."""
+    """A saved table, whose curves are read whole or in parts."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: str | PathLike[str] | io.Url) -> None:
+        self.path = io.locate(path)
+        with ExitStack() as stack:
+            self._local = stack.enter_context(io.local(self.path))
+            weakref.finalize(self, stack.pop_all().close)  # a URL's copy lasts as long as this
         with self._reading() as file:
             notes = json.loads(pl.read_parquet_metadata(file)[_KEY])
             if notes["version"] > FORMAT_VERSION:
@@ -117,21 +107,18 @@ class TableFile:
             self._entries = {entry["name"]: entry for entry in notes["columns"]}
             self.knots = {name: sum(entry["knots"]) for name, entry in self._entries.items()}
             self.errors = {name: entry["error"] for name, entry in self._entries.items()}
-            self.profiles = {name: np.array(e["profile"]) for name, e in self._entries.items()}
         self._offsets = dict(
             zip(self.knots, accumulate(self.knots.values(), initial=0), strict=False)
         )
 
-    @cached_property
-    def curves(self) -> list[Curve]:
+    def curves(self, columns: Iterable[str]) -> list[Curve]:
+        if sum(self.knots.values()) > _KNOTS_AT_ONCE:
+            return [self.part(name, 0, self.knots[name])[0] for name in columns]
         stored = {_VALUE_COLUMNS[entry["dtype"]] for entry in self._entries.values()}
         rows = self._rows(stored, 0, sum(self.knots.values()))
-        return [
-            self._curve(name, rows.slice(self._offsets[name], knots), 0)[0]
-            for name, knots in self.knots.items()
-        ]
+        return [self._curve(n, rows.slice(self._offsets[n], self.knots[n]), 0)[0] for n in columns]
 
-    def piece(self, name: str, start: int, stop: int) -> tuple[Curve, int]:
+    def part(self, name: str, start: int, stop: int) -> tuple[Curve, int]:
         """Some consecutive knots of a column, and the number of the first group among them."""
         stored = {_VALUE_COLUMNS[self._entries[name]["dtype"]]}
         return self._curve(
@@ -139,15 +126,15 @@ class TableFile:
         )
 
     def outline(self, name: str, points: int, groups: int) -> pl.DataFrame:
-        """About `points` knots of each of a column's first groups, read a piece at a time."""
+        """About `points` knots of each of a column's first groups, read a part at a time."""
         sizes = self._entries[name]["knots"][: min(groups, len(self.header.grouping.numbers))]
         ends = np.cumsum(sizes)
         wanted = np.unique(np.linspace(ends - sizes, ends - 1, points).round().astype(int))
         parts: list[pl.DataFrame] = []
-        for start in range(0, ends[-1], _OUTLINE_PIECE):
-            curve, first = self.piece(name, start, min(start + _OUTLINE_PIECE, ends[-1]))
-            rows = wanted[(wanted >= start) & (wanted < start + _OUTLINE_PIECE)] - start
-            knots = curve.knots(self.header.grouping.table[first:])[rows]
+        for start in range(0, ends[-1], _KNOTS_AT_ONCE):
+            curve, first = self.part(name, start, min(start + _KNOTS_AT_ONCE, ends[-1]))
+            rows = wanted[(wanted >= start) & (wanted < start + _KNOTS_AT_ONCE)] - start
+            knots = curve.rows(self.header.grouping.table[first:])[rows]
             parts.append(knots.with_columns(pl.col("group") + first))
         return pl.concat(parts)
 
@@ -164,16 +151,15 @@ class TableFile:
         first, last = starts.searchsorted([0, rows.height - 1], "right") - 1
         values, positions = rows[_VALUE_COLUMNS[entry["dtype"]]], rows["position"]
         starts = starts[first : last + 2].clip(0, rows.height)
-        line = Line(values.to_numpy(), positions.to_numpy(), starts)
+        knots = Knots(values.to_numpy(), positions.to_numpy(), starts)
         totals = np.array(entry["totals"][first : last + 1], float)
-        kind, profile = Kind(**entry["kind"]), self.profiles[name]
-        return Curve(name, kind, entry["descending"], line, totals, entry["error"], profile), int(
-            first
-        )
+        kind, profile = Kind(**entry["kind"]), np.array(entry["profile"])
+        curve = Curve(name, kind, entry["descending"], knots, totals, entry["error"], profile)
+        return curve, int(first)
 
     @contextmanager
     def _reading(self) -> Iterator[IO[bytes]]:
-        with self.path.open("rb") as file:
+        with self._local.open("rb") as file:
             try:
                 yield file
             except InputError:

@@ -1,39 +1,61 @@
 """The rank table."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property, partial
 from os import PathLike
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
 import polars as pl
 
+from rankwalk import io
+from rankwalk.parallel import on_cores
 from rankwalk.tables.curve import Curve
 from rankwalk.tables.drift import Drift
-from rankwalk.tables.fitting import fit_curves
+from rankwalk.tables.expressions import expression
 from rankwalk.tables.frames import Frame, LazyFrame, open_frame
 from rankwalk.tables.groups import Header
-from rankwalk.tables.lookup import FEW_ROWS, look_up, look_up_stacked, read_columns, stack
-from rankwalk.tables.numbers import Array, floats
-from rankwalk.tables.recipe import Output, Recipe, Unseen, check_choice, names
+from rankwalk.tables.lookup import WORTH_THREADS, look_up
+from rankwalk.tables.numbers import Column, Groups, floats
+from rankwalk.tables.periods import Walk, rank_periods
+from rankwalk.tables.recipe import (
+    Labels,
+    Output,
+    Recipe,
+    Unseen,
+    check_choice,
+    chosen_columns,
+    directions,
+    names,
+)
+from rankwalk.tables.sources import fit_curves
 from rankwalk.tables.storage import TableFile, write_curves
-from rankwalk.tables.threads import spread
 
 Data = TypeVar("Data")
-Labels = str | int | Iterable[str | int]
 
 
 class RankTable:
     """Ranks for new values, read off the ranks of training data.
 
-    Every method takes a polars frame (lazy too), a pandas frame, an Arrow table, a NumPy array
-    or a single column of any of them, and gives back the same kind.
+    A training value gets its mid-rank, as from `scipy.stats.rankdata`, and any other value the
+    straight line between its neighbours. The smallest value is rank 1 unless it is `descending`.
+
+    The methods take a polars frame (lazy too), a pandas frame, an Arrow table, a NumPy array or
+    a single column of any of them, and give back the same kind. Keys may be levels of a pandas
+    index.
+
+    Example:
+        >>> table = RankTable.fit([10, 20, 20, 40])
+        >>> table.apply([10, 20, 30]).tolist()
+        [1.0, 2.5, 3.25]
+
+    References:
+        Parzen (2004), "Quantile probability and statistical data modeling", Statistical Science
+        19(4), for the mid-distribution function and its straight-line version.
     """
 
     def __init__(self, header: Header, curves: Iterable[Curve]) -> None:
-        self._header, self._curves = header, list(curves)
-        self.columns = tuple(curve.name for curve in self._curves)
+        self._header, self._curves = header, {curve.name: curve for curve in curves}
+        self.columns = tuple(self._curves)
         self.recipe = header.recipe
 
     @classmethod
@@ -49,70 +71,213 @@ class RankTable:
         weight: str | int | None = None,
         unseen: Unseen = "error",
     ) -> "RankTable":
-        """Fit on `columns`, by default all of numbers or dates, with a table for each `by` group.
+        """Fit a table on training data.
 
-        The table is exact unless it is held to `knots` knots, or to the fewest that keep within
-        `max_error`, a share of all ranks. `weight` names a column of row weights. `unseen` says
-        what a new group gets: an error, the ranks of all groups pooled, or missing values.
+        Args:
+            frame: The rows. Also an iterable of frames or a Dask frame; from those and from a
+                lazy frame, a compact table is fitted in bounded memory.
+            columns: What to rank. By default all numbers and durations but `by` and `weight`.
+            by: Fit a table for each group of these columns.
+            knots: Keep at most so many knots for each column and group. By default, all.
+            descending: Give rank 1 to the largest value, in all columns or in those named.
+            max_error: Or keep few knots within this error, a share of all ranks such as 0.001.
+            weight: The column of row weights.
+            unseen: What a new group gets: an `error`, the ranks of all groups `pooled`, or
+                `missing` values.
+
+        Example:
+            >>> batches = (np.arange(1000.0) + start for start in (0, 1000))
+            >>> RankTable.fit(batches, knots=10).apply([499.0], "uniform").tolist()
+            [0.24975]
         """
         recipe = Recipe(
             columns=None if columns is None else names(columns),
             by=names(by),
             knots=knots.item() if isinstance(knots, np.generic) else knots,
-            descending=bool(descending)
-            if isinstance(descending, bool | np.bool_)
-            else names(descending),
+            descending=directions(descending),
             max_error=None if max_error is None else float(max_error),
             weight=None if weight is None else str(weight),
             unseen=unseen,
         )
-        return cls(*fit_curves(open_frame(frame)[0], recipe))
+        return cls(*fit_curves(frame, recipe))
 
-    def apply(self, frame: Data, output: Output = "rank", *, drift: Drift | None = None) -> Data:
-        """Replace the table's columns by their `rank`, `uniform` or `normal` score.
+    def apply(
+        self,
+        frame: Data,
+        output: Output = "rank",
+        *,
+        columns: Labels | None = None,
+        suffix: str = "",
+        drift: Drift | None = None,
+    ) -> Data:
+        """Replace features by their ranks. A lazy frame stays lazy.
 
-        A `Drift` given here counts the values on the way, which spares reading them twice.
+        Args:
+            frame: The rows, with the columns to rank and the table's `by` columns.
+            output: `rank` from 1 to n, `uniform` for `(rank - 0.5) / n`, or its `normal` score.
+            columns: Rank only these of the table's columns.
+            suffix: Keep the features, and add their ranks under names that end in this.
+            drift: Counts the values on the way, which spares reading them twice.
+
+        Example:
+            >>> frame = pl.DataFrame({"size": [30, 10]})
+            >>> RankTable.fit(frame).apply(frame, suffix="_rank").rows(named=True)
+            [{'size': 30, 'size_rank': 2.0}, {'size': 10, 'size_rank': 1.0}]
         """
         check_choice("output", output, Output)
-        return self._transform(frame, partial(self._ranked, output=output, drift=drift))
+        columns = chosen_columns(self.columns, columns)
+        rows = self._open(frame, columns)
+        rows.check_suffix(columns, suffix)
+        if isinstance(rows, LazyFrame):
+            self.apply(pl.DataFrame(schema=rows.schema), columns=columns, drift=drift)  # types
+            ranks = self.expressions(output, columns=columns, suffix=suffix, drift=drift)
+            return cast(Data, rows.data.with_columns(ranks))
+        curves, values = [self._curves[name] for name in columns], list(map(rows.column, columns))
+        block = look_up(curves, values, self._header.grouping.of(rows), output, drift)
+        return cast(Data, rows.with_block(columns, block, suffix))
 
-    def inverse(self, frame: Data, output: Output = "rank") -> Data:
-        """Undo `apply`: replace ranks or scores by the values that have them."""
+    def expressions(
+        self,
+        output: Output = "rank",
+        *,
+        columns: Labels | None = None,
+        suffix: str = "",
+        drift: Drift | None = None,
+    ) -> list[pl.Expr]:
+        """A polars expression for each column, which gives what `apply` gives.
+
+        Example:
+            >>> frame = pl.DataFrame({"size": [30, 10, 20]})
+            >>> (size,) = RankTable.fit(frame).expressions("uniform")
+            >>> frame.filter(size > 0.6).rows()
+            [(30,)]
+        """
         check_choice("output", output, Output)
-        return self._transform(frame, partial(self._restored, output=output))
+
+        def rank(curve: Curve, values: Column, groups: Groups) -> Column:
+            return cast(Column, look_up([curve], [values], groups, output, drift)[0])
+
+        ranks = self._expressions(chosen_columns(self.columns, columns), rank)
+        return [each.name.suffix(suffix) for each in ranks] if suffix else ranks
+
+    @staticmethod
+    def walk_forward(
+        frame: Data,
+        time: str | int = "date",
+        window: int | None = None,
+        by: Labels | None = None,
+        output: Output = "rank",
+        *,
+        columns: Labels | None = None,
+        descending: bool | Labels = False,
+        suffix: str = "",
+    ) -> Data:
+        """Rank each period by the exact table of the periods before it.
+
+        The result is that of a loop of `fit` and `apply`. Rows keep their order. A row whose group
+        has no values in its window, as in the first period, gets NaN.
+
+        Args:
+            frame: The rows of all periods, in any order.
+            time: The column whose distinct values are the periods: dates, times, numbers, or
+                text that starts with the year, such as `2027-W05`.
+            window: How many earlier periods count. By default, all.
+            by, columns, descending: As for `fit`.
+            output, suffix: As for `apply`.
+
+        Example:
+            >>> panel = pl.DataFrame({"year": [2025, 2025, 2026], "size": [10, 20, 15]})
+            >>> RankTable.walk_forward(panel, time="year")["size"].to_list()
+            [nan, nan, 1.5]
+        """
+        return _by_period(frame, Walk(str(time), window), by, output, columns, descending, suffix)
+
+    @staticmethod
+    def within(
+        frame: Data,
+        time: str | int = "date",
+        by: Labels | None = None,
+        output: Output = "rank",
+        *,
+        columns: Labels | None = None,
+        descending: bool | Labels = False,
+        suffix: str = "",
+    ) -> Data:
+        """Rank each period's values among themselves. The arguments are those of `walk_forward`.
+
+        Example:
+            >>> panel = pl.DataFrame({"year": [2025, 2025, 2026], "size": [20, 10, 15]})
+            >>> RankTable.within(panel, time="year")["size"].to_list()
+            [2.0, 1.0, 1.0]
+        """
+        walk = Walk(str(time), within=True)
+        return _by_period(frame, walk, by, output, columns, descending, suffix)
+
+    def inverse(
+        self, frame: Data, output: Output = "rank", *, columns: Labels | None = None
+    ) -> Data:
+        """Undo `apply`: replace ranks or scores by the values that have them.
+
+        Example:
+            >>> RankTable.fit([10, 20]).inverse([1.5]).tolist()
+            [15.0]
+        """
+        check_choice("output", output, Output)
+        columns = chosen_columns(self.columns, columns)
+        rows = self._open(frame, columns)
+
+        @np.errstate(all="ignore")
+        def invert(curve: Curve, ranks: Column, groups: Groups) -> Column:
+            return curve.invert(floats(curve.name, ranks), groups, output)
+
+        if isinstance(rows, LazyFrame):
+            return cast(Data, rows.data.with_columns(self._expressions(columns, invert)))
+        groups = self._header.grouping.of(rows)
+        values = on_cores(
+            lambda name: invert(self._curves[name], rows.column(name), groups),
+            columns,
+            len(rows) * len(columns) > WORTH_THREADS,
+        )
+        return cast(Data, rows.with_columns(dict(zip(columns, values, strict=True)), ""))
 
     def drift(self, frame: object) -> pl.DataFrame:
-        """For each column, the values missing and out of range, and the distance from training."""
-        drift = Drift()
-        for batch in self._open(frame)[0].batches([*self.columns, *self.recipe.keys]):
-            self._look_up(batch, "rank", drift)
+        """For each column, the values missing and out of range, and the distance from training.
+
+        Example:
+            >>> RankTable.fit([10, 20]).drift([5, 15])["below"].item()
+            1
+        """
+        drift, curves = Drift(), list(self._curves.values())
+        for batch in self._open(frame, self.columns).batches([*self.columns, *self.recipe.keys]):
+            values = list(map(batch.column, self.columns))
+            look_up(curves, values, self._header.grouping.of(batch), "rank", drift)
         return drift.table
 
     @property
     def error(self) -> float:
         """The most that any value's rank differs from the exact one, as a share of all ranks."""
-        return max(curve.error for curve in self._curves)
+        return max(curve.error for curve in self._curves.values())
 
     @property
     def summary(self) -> pl.DataFrame:
         """For each column: its kind, direction, training weight, groups, knots and error."""
         groups = len(self._header.grouping.numbers)
-        return pl.DataFrame([curve.summary(groups) for curve in self._curves])
+        return pl.DataFrame([curve.summary(groups) for curve in self._curves.values()])
 
     def knots(self, column: str | int) -> pl.DataFrame:
-        """A column's curves: group, the `by` columns, value and rank."""
-        Frame(None, self.columns).require([str(column)])
-        curve = self._curves[self.columns.index(str(column))]
-        return curve.knots(self._header.grouping.table)
+        """A column's knots: group, the `by` columns, value and rank."""
+        (name,) = chosen_columns(self.columns, column)
+        return self._curves[name].rows(self._header.grouping.table)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the table as a Parquet file, whole or not at all."""
-        write_curves(Path(path), self._header, self._curves)
+        """Write the table as a Parquet file at a path or a URL, whole or not at all."""
+        write_curves(io.locate(path), self._header, self._curves.values())
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "RankTable":
-        saved = TableFile(Path(path))
-        return cls(saved.header, saved.curves)
+        """Read a table that `save` or `rankwalk fit` wrote, from a path or a URL."""
+        saved = TableFile(path)
+        return cls(saved.header, saved.curves(list(saved.knots)))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, RankTable):
@@ -126,34 +291,34 @@ class RankTable:
     def __repr__(self) -> str:
         return f"RankTable(columns={self.columns}, by={self.recipe.keys}, error={self.error:.3g})"
 
-    def _open(self, data: object) -> tuple[Frame, Callable[[Any], Any]]:
-        frame, restore = open_frame(data, self._header.inputs, self.columns)
-        frame.require((*self.columns, *self.recipe.keys))
-        return frame, restore
+    def _open(self, data: object, columns: tuple[str, ...]) -> Frame:
+        frame = open_frame(data, self._header.inputs, columns)
+        frame.require((*columns, *self.recipe.keys))
+        return frame
 
-    def _transform(self, data: Data, change: Callable[[Frame], Any]) -> Data:
-        frame, restore = self._open(data)
-        result = frame.map(change) if isinstance(frame, LazyFrame) else restore(change(frame))
-        return cast(Data, result)
+    def _expressions(
+        self, columns: tuple[str, ...], change: Callable[[Curve, Column, Groups], Column]
+    ) -> list[pl.Expr]:
+        return [expression(self._curves[name], self._header.grouping, change) for name in columns]
 
-    @cached_property
-    def _stacked(self) -> Curve | None:
-        return stack(self._curves)
 
-    def _look_up(self, frame: Frame, output: Output, drift: Drift | None) -> Array:
-        columns, groups = read_columns(self._curves, frame), self._header.grouping.of(frame)
-        if len(frame) <= FEW_ROWS and not drift and self._stacked:
-            return look_up_stacked(self._stacked, columns, groups, output)
-        return look_up(self._curves, columns, groups, output, drift)
+def _by_period(
+    data: Data,
+    walk: Walk,
+    by: Labels | None,
+    output: Output,
+    columns: Labels | None,
+    descending: bool | Labels,
+    suffix: str,
+) -> Data:
+    check_choice("output", output, Output)
+    chosen = None if columns is None else names(columns)
+    recipe = Recipe(chosen, names(by), descending=directions(descending))
 
-    def _ranked(self, frame: Frame, output: Output, drift: Drift | None) -> Any:
-        return frame.with_block(self.columns, self._look_up(frame, output, drift))
+    def rank(rows: Any) -> Any:
+        return rank_periods(open_frame(rows), walk, recipe, output, suffix)
 
-    def _restored(self, frame: Frame, output: Output) -> Any:
-        groups = self._header.grouping.of(frame)
-
-        def invert(curve: Curve) -> pl.Series:
-            return curve.invert(floats(curve.name, frame.column(curve.name)), groups, output)
-
-        columns = spread(invert, self._curves, len(frame) * len(self._curves))
-        return frame.with_columns(dict(zip(self.columns, columns, strict=True)))
+    if isinstance(data, pl.LazyFrame):
+        schema = rank(pl.DataFrame(schema=data.collect_schema())).schema
+        return cast(Data, data.map_batches(rank, schema=schema))
+    return cast(Data, rank(data))

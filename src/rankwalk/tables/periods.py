@@ -1,0 +1,225 @@
+"""Rank each period of a panel by the periods before it, or by itself.
+
+No table is fitted. A column is sorted once, and a period's window is a set of bits over the sorted
+rows. Counting bits gives a value's rank in the window, and the nearest bits are its neighbours.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from rankwalk.errors import InputError
+from rankwalk.parallel import on_cores
+from rankwalk.tables.curve import to_output
+from rankwalk.tables.fitting import ranked_columns
+from rankwalk.tables.frames import Frame
+from rankwalk.tables.groups import Grouping, stable_order
+from rankwalk.tables.interpolation import interpolate
+from rankwalk.tables.numbers import Array, Column, Numbers, time_parser, training_numbers
+from rankwalk.tables.recipe import Output, Recipe
+
+_WORDS_AT_ONCE = 2**17  # of the bit sets of consecutive periods; they stay in the cache
+_ONE = np.uint64(1)
+
+
+@dataclass(frozen=True)
+class Walk:
+    """The column that names the periods, and which periods rank each one."""
+
+    time: str = "date"
+    window: int | None = None
+    within: bool = False
+
+    def __post_init__(self) -> None:
+        if self.window is not None and not (self.window >= 1 and self.window % 1 == 0):
+            raise InputError(f"window must be a number of periods from 1 up, not {self.window!r}")
+        if self.window and self.within:
+            raise InputError("give window or within, not both")
+
+
+def rank_periods(frame: Frame, walk: Walk, recipe: Recipe, output: Output, suffix: str) -> Any:
+    """The frame's data with its features ranked."""
+    if recipe.weight:
+        raise InputError("periods are ranked without weights; leave out weight")
+    columns = ranked_columns(frame, recipe, walk.time)
+    frame.check_suffix(columns, suffix)
+    periods = _number_periods(walk.time, frame.column(walk.time))
+    groups = np.broadcast_to(Grouping.found_in(recipe, frame)[1], len(frame))
+    order = stable_order(periods)
+    periods, groups = periods[order], groups[order]
+    block = np.full((len(columns), len(frame)), np.nan)
+
+    @np.errstate(all="ignore")
+    def rank_column(place: int) -> None:
+        name = columns[place]
+        numbers = training_numbers(name, frame.column(name))[0].at(order)
+        present = np.flatnonzero(~numbers.missing())
+        values = numbers.values[present]
+        values = values.astype(float, copy=False) if values.dtype.kind == "f" else values
+        ranking = _within if walk.within else _walk_forward
+        for rows, positions, totals in ranking(values, periods[present], groups[present], walk):
+            outputs = to_output(positions, totals, recipe.descends(name), output)
+            block[place, order[present[rows]]] = outputs
+
+    on_cores(rank_column, range(len(columns)), label="columns")
+    return frame.with_block(columns, block, suffix)
+
+
+def _number_periods(name: str, column: Column) -> Array:
+    """Each row's period, counted from 0 in the order of time."""
+    times = pl.Series("time", column)
+    times = times.fill_nan(None) if times.dtype.is_float() else times
+    if times.has_nulls():
+        place = f"data row {times.is_null().arg_true()[0] + 1}"
+        raise InputError(f"column {name!r} is empty, so the row has no period", place=place)
+    if not len(times):
+        return np.zeros(0, np.intp)
+    runs = times.rle().struct.unnest()  # panels mostly come a period at a time
+    times = runs["value"]
+    if times.dtype in (pl.String, pl.Categorical, pl.Enum):
+        times = _sortable(name, times.cast(pl.String))
+    return np.repeat(times.rank("dense").to_numpy().astype(np.intp) - 1, runs["len"].to_numpy())
+
+
+def _sortable(name: str, text: pl.Series) -> pl.Series:
+    """Periods that start with the year, in a form that sorts by time."""
+    if (parser := time_parser(text[0], pl.first())) is not None:
+        with suppress(pl.exceptions.PolarsError):
+            return text.to_frame().select(parser).to_series()
+    # 2027-W9 comes before 2027-W10.
+    padded = text.str.replace_all(r"\d+", "00000000$0").str.replace_all(r"0*(\d{8})", "$1")
+    patterns = padded.str.replace_all(r"\d+", "0")
+    is_odd = ~text.str.contains(r"^(19|20)\d\d(\W?[WQMHwqmh]?\d{1,2}){0,2}$") | (
+        patterns != patterns[0]
+    )
+    if is_odd.any():
+        row = is_odd.arg_true()[0]
+        cure = "write all periods alike and with the year first, such as 2027-01-31 or 2027-W05"
+        raise InputError(
+            f"column {name!r} holds {text[row][:40]!r}, whose order is unclear; {cure}"
+        )
+    return padded
+
+
+class _SortedRows:
+    """Rows sorted by group and value. A row's place in that order is its slot."""
+
+    def __init__(self, values: Array, groups: Array) -> None:
+        order = values.argsort()
+        if groups.any():
+            order = order[stable_order(groups[order])]
+        self.values, self.slots = values[order], np.empty_like(order)
+        self.slots[order] = np.arange(len(order))
+        self.group_starts = np.concatenate([[0], np.cumsum(np.bincount(groups))])
+        is_new = np.ones(len(order) + 1, bool)
+        np.not_equal(self.values[1:], self.values[:-1], out=is_new[1:-1])
+        is_new[self.group_starts] = True
+        edges = np.flatnonzero(is_new)
+        # For each slot, where its run of equal values starts and ends.
+        runs = np.cumsum(is_new[:-1])
+        self.tie_starts, self.tie_ends = edges.take(runs - 1), edges.take(runs)
+
+
+Ranked = Iterator[tuple[slice, Array, Array]]  # rows, their positions and their tables' totals
+
+
+def _within(values: Array, periods: Array, groups: Array, walk: Walk) -> Ranked:
+    groups = pl.Series(periods * (groups.max(initial=0) + 1) + groups).rank("dense").to_numpy()
+    rows = _SortedRows(values, groups)
+    positions = (rows.tie_starts + rows.tie_ends)[rows.slots] / 2 - rows.group_starts[groups]
+    yield slice(None), positions, np.diff(rows.group_starts)[groups]
+
+
+def _walk_forward(values: Array, periods: Array, groups: Array, walk: Walk) -> Ranked:
+    """Rows come in the order of their periods."""
+    count = int(periods.max(initial=0)) + 1
+    window = min(int(walk.window or count), count)
+    # A rolling window is done a span at a time, which keeps its time linear in the periods.
+    span = max(4 * window, 64)
+    for first in range(0, count, span):
+        start, stop = periods.searchsorted([first - window, first + span])
+        rows = _SortedRows(values[start:stop], groups[start:stop])
+        for part, windows in _windows(rows.slots, periods[start:stop], first, window):
+            at = slice(start + part.start, start + part.stop)
+            yield at, *_positions(rows, windows, rows.slots[part], groups[at])
+
+
+class _Windows:
+    """The bit sets of some periods, end to end. `offsets` says where each row's set starts."""
+
+    def __init__(self, words: Array, offsets: Array) -> None:
+        self._words, self._offsets = words, offsets
+        sizes = np.bitwise_count(words)
+        self._counts = np.concatenate([[0], np.cumsum(sizes, dtype=np.intp)])
+        self._filled = np.flatnonzero(sizes != 0)
+        self._filled_before = np.concatenate([[0], np.cumsum(sizes != 0)])
+
+    def count(self, slots: Array) -> Array:
+        """The number of bits before these slots, those of earlier sets included."""
+        word, below = self._locate(slots)
+        count: Array = self._counts.take(word) + np.bitwise_count(self._words.take(word) & below)
+        return count
+
+    def neighbours(self, slots: Array) -> tuple[Array, Array]:
+        """The window's last slot before these, and its first from these on, if it has any."""
+        word, below = self._locate(slots)
+        bits = self._words.take(word)
+        lower, upper = bits & below, bits & ~below
+        left = self._filled.take(self._filled_before.take(word) - (lower == 0), mode="clip")
+        right = self._filled.take(self._filled_before.take(word + 1) - (upper != 0), mode="clip")
+        lower |= self._words.take(left) * (lower == 0)
+        upper |= self._words.take(right) * (upper == 0)
+        # A float's exponent is its highest bit, once the bit below cannot round it up.
+        highest = ((lower & ~(lower >> _ONE)).astype(float).view(np.int64) >> 52) - 1023
+        lowest = np.bitwise_count(~upper & (upper - _ONE))
+        return (left << 6) + highest - self._offsets, (right << 6) + lowest - self._offsets
+
+    def _locate(self, slots: Array) -> tuple[Array, Array]:
+        """Each slot's word, and a mask of the bits below it."""
+        return (slots + self._offsets) >> 6, (_ONE << (slots & 63).view(np.uint64)) - _ONE
+
+
+def _windows(
+    slots: Array, periods: Array, first: int, window: int
+) -> Iterator[tuple[slice, _Windows]]:
+    """The rows from period `first` on, a few periods at a time, with their windows."""
+    width = len(slots) // 64 + 1
+    words, bits = slots >> 6, _ONE << (slots & 63).view(np.uint64)
+    step, end = max(_WORDS_AT_ONCE // width, 1), int(periods.max(initial=0)) + 1
+    last = np.zeros(width, np.uint64)
+    for start in range(max(first - window, 0), end, step):
+        stop = min(start + step, end)
+        sets = np.zeros((stop - start, width), np.uint64)
+        # A row joins the set of the period after its own, and leaves `window` periods later.
+        for change, delay in (np.add, 1), (np.subtract, window + 1):
+            rows = slice(*periods.searchsorted([start - delay, stop - delay]))
+            places = (periods[rows] + (delay - start)) * width + words[rows]
+            change.at(sets.reshape(-1), places, bits[rows])
+        sets[0] += last
+        last = np.cumsum(sets, axis=0, out=sets)[-1]
+        rows = slice(*periods.searchsorted([max(start, first), stop]))
+        if rows.start < rows.stop and sets.any():
+            yield rows, _Windows(sets.reshape(-1), (periods[rows] - start) * (64 * width))
+
+
+def _positions(
+    rows: _SortedRows, windows: _Windows, slots: Array, groups: Array
+) -> tuple[Array, Array]:
+    """The positions of these slots in their windows, and the windows' sizes."""
+    above = rows.tie_ends.take(slots)
+    bottom, top = (windows.count(rows.group_starts[end:].take(groups)) for end in (0, 1))
+    reached = windows.count(above)
+    left, right = windows.neighbours(above)
+    low = (windows.count(rows.tie_starts.take(left, mode="clip")) + reached) / 2 - bottom
+    high = (windows.count(rows.tie_ends.take(right, mode="clip")) + reached) / 2 - bottom
+    # Beyond the window's range, the one neighbour gives the position.
+    np.copyto(low, high, where=reached == bottom)
+    np.copyto(high, low, where=reached == top)
+    values, left, right = (rows.values.take(each, mode="clip") for each in (slots, left, right))
+    positions = interpolate(Numbers(values), left, right, low, high)
+    positions[top == bottom] = np.nan
+    return positions, top - bottom
