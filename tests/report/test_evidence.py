@@ -5,6 +5,7 @@ import pytest
 from report.pages import lists, rows, text
 
 import rankwalk
+from rankwalk.cli import main
 
 FIRM = dict.fromkeys(["ada", "bo", "cy", "di"], "ABCDE")
 
@@ -58,3 +59,81 @@ def test_what_was_made_of_unlisted_items_is_said(report, tmp_path, unlisted, exp
     assert (
         expected in pl.read_excel(tmp_path / "out.xlsx", sheet_name="topics")["items_left_out"][0]
     )
+
+
+def mixed_panel():
+    """Ada ranks, bo scores, and cy judges four pairs, one of them a draw."""
+    said = [
+        *(("ada", 0, item, rank, None) for rank, item in enumerate("ABC", 1)),
+        *(("bo", 0, *row) for row in [("A", 1, 9.5), ("B", 2, 4.0), ("C", 3, 1.5)]),
+        *(
+            ("cy", number, item, rank, None)
+            for number, pair in enumerate(["A1 B2", "A1 B2", "B1 A2", "B1 C1"])
+            for item, rank in ((side[0], int(side[1])) for side in pair.split())
+        ),
+    ]
+    return pl.DataFrame(said, ["expert", "list", "item", "rank", "score"], orient="row")
+
+
+def test_ranks_scores_and_pairs_are_shown_as_given_and_an_expert_counts_once(report, tmp_path):
+    page = report(mixed_panel(), "#item=B")
+    assert "3 items, ranked by 3 experts ·" in text(page, "header")
+    assert {row[0].split()[0]: row[1] for row in rows(page, ".why")} == {
+        "ada": "2 of 3",
+        "bo": "scored 4 (2 of 3)",
+        "cy": "won 1, lost 2, drew 1",
+    }
+    assert "Against A (rank 1): 0 experts put it higher and 3 lower" in text(page, ".why")
+    assert sorted(rows(page, "#heatmap")[0][1:]) == ["1", "67%", "9.5"]
+    rankwalk.write_report(mixed_panel(), tmp_path / "out.xlsx")
+    experts = pl.read_excel(tmp_path / "out.xlsx", sheet_name="experts")
+    assert experts.select("gives", "mean_score").rows() == [
+        ("ranks", None),
+        ("scores", 5),
+        ("pairs", None),
+    ]
+
+
+def test_explain_tells_ranks_scores_and_pairs_apart(workspace, capsys):
+    for (expert,), said in mixed_panel().group_by("expert"):
+        said.write_parquet(workspace.inbox / f"{expert}.parquet")
+    workspace.update()
+    assert main(["explain", str(workspace), "B"]) == 0
+    told = capsys.readouterr().out
+    assert "ranked by 3 experts" in told
+    assert all(part in told for part in ("2 of 3", "scored 4 (2 of 3)", "won 1, lost 2, drew 1"))
+
+
+def test_features_and_groups_have_their_say(report, tmp_path):
+    panel = rankwalk.simulate_panel(items=40, experts=6, length=10, topics=4)
+    features = panel.truth.select(
+        "topic", "item", signal="value", noise=pl.col("item").hash() % 1000
+    )
+    groups = panel.truth.select("item", group=pl.format("g{}", pl.col("item").hash() % 2)).unique()
+    inputs = {"truth": panel.truth, "features": features, "groups": groups}
+    page = report(panel.table, unranked=True, top=3, **inputs)
+    assert "signal matters most" in text(page, ".summary")
+    assert "the features raised the accuracy" in text(page, ".summary")
+
+    ranking = rankwalk.combine(panel.table, truth=panel.truth, features=features, unranked=True)
+    unranked = ranking.ranking.filter(topic="topic4", experts=0)["item"]
+    page.click("#ranking .more")
+    marked = page.locator("tr.item", has_text="features only").locator("button")
+    assert marked.all_text_contents() == unranked.to_list() != []
+    marked.first.click()
+    assert "placed by its features alone" in text(page, ".why")
+    page.locator("tr.item").filter(has_not_text="features only").first.click()
+    assert "signal (+" in text(page, ".why")
+
+    tested = rankwalk.backtest(panel.table, methods=[], top=3, **inputs)
+    for part, expected in {
+        "#accuracy > div:first-of-type": tested.summary.filter("chosen"),
+        "#by-group": tested.by_group.filter(method="luce"),
+    }.items():
+        headings = page.locator(f"{part} th").all_text_contents()
+        shown = dict(zip(headings, rows(page, part)[0], strict=True))
+        assert float(shown["Top less bottom"]) == pytest.approx(expected["spread"][0], rel=0.01)
+        assert shown["Turnover"] == f"{expected['turnover'][0]:.0%}"
+    rankwalk.write_report(panel.table, tmp_path / "out.xlsx", **inputs)
+    sheets = pl.read_excel(tmp_path / "out.xlsx", sheet_id=0, raise_if_empty=False)
+    assert {"features", "backtest by group", "items"} < sheets.keys()

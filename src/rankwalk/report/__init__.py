@@ -7,6 +7,4 @@ from rankwalk.report.accuracy import Accuracy
 from rankwalk.report.report_input import ReportInput
 from rankwalk.report.writing import render, save, write_report
 
-Case = ReportInput
-
-__all__ = ["Accuracy", "Case", "ReportInput", "render", "save", "write_report"]
+__all__ = ["Accuracy", "ReportInput", "render", "save", "write_report"]

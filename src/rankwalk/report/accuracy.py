@@ -20,7 +20,11 @@ class Accuracy:
 
 
 def quick_backtest(
-    lists: pl.DataFrame, truth: pl.DataFrame | None, options: Options, topics: pl.Series
+    lists: pl.DataFrame,
+    truth: pl.DataFrame | None,
+    options: Options,
+    topics: pl.Series,
+    groups: pl.DataFrame | None,
 ) -> Accuracy:
     """On the last of these topics. Until an outcome is known, held-out lists stand in."""
     sizes = topics.to_frame().join(
@@ -38,10 +42,10 @@ def quick_backtest(
     elif len(tried) < judged.height:
         notes.append(f"this quick test covers the last {len(tried):,} of {judged.height:,} topics")
     try:
-        found = compare_methods(rows, truth, options, methods=[])
+        found = compare_methods(rows, truth, options, methods=[], groups=groups)
     except InputError as error:
         return Accuracy(pl.DataFrame(), [str(error)])
-    return Accuracy(found.summary, notes + found.notes)
+    return Accuracy(found.summary, notes + found.notes, found.by_group)
 
 
 def _sample(rows: pl.DataFrame, share: float) -> pl.DataFrame:

@@ -7,6 +7,8 @@ import polars as pl
 import polars.selectors as cs
 
 from rankwalk.errors import InputError
+from rankwalk.evaluation.columns import with_defaults
+from rankwalk.evaluation.features import importance
 from rankwalk.evaluation.influence import influence
 from rankwalk.evaluation.intervals import with_intervals
 from rankwalk.evaluation.similarity import similarity
@@ -60,7 +62,8 @@ class Analysis:
     @cached_property
     def lists(self) -> pl.DataFrame:
         """The rows of the topics shown, without the lists that are switched off."""
-        return of_topics(self.report.lists, self.topics["topic"]).filter(pl.col("confidence") > 0)
+        rows = of_topics(self.report.lists, self.topics["topic"])
+        return with_defaults(rows.filter(pl.col("confidence") > 0))
 
     @cached_property
     def consensus(self) -> Consensus:
@@ -96,7 +99,14 @@ class Analysis:
 
     @cached_property
     def features(self) -> pl.DataFrame:
-        return pl.DataFrame(schema={"topic": str})
+        return importance(self.lists)
+
+    @cached_property
+    def _of_lists(self) -> Consensus:
+        """Without the items that only features place, as a topic that is solved again is."""
+        ranking = self.consensus.ranking.filter(pl.col("experts") > 0)
+        rank = pl.col("rank").rank("min").over("topic").cast(pl.Int64)
+        return replace(self.consensus, ranking=ranking.with_columns(rank))
 
     @cached_property
     def effects(self) -> pl.DataFrame:
@@ -112,7 +122,7 @@ class Analysis:
             experts = history.submissions.filter(topic=topic)["expert"]
             tried = experts.head(affordable(rows, limits.WHAT_IF_OF_ONE)).to_list()
             undone = ranks_without(rows, tried, options, instead=before)
-            moves = self.consensus.ranking.filter(topic=topic).join(undone, "item")
+            moves = self._of_lists.ranking.filter(topic=topic).join(undone, "item")
             effect = pl.col("rank_right") - pl.col("rank")
             found.append(moves.select("topic", "item", "expert", effect=effect))
         return pl.concat(found).sort(-pl.col("effect").abs(), "expert", "item")
@@ -124,7 +134,7 @@ class Analysis:
         tried = limits.what_if_topics(topics.filter(pl.col("panel") > 1), pl.col("panel"))
         if tried.is_empty():
             return pl.DataFrame(schema={"topic": str})
-        consensus, lists = self.report.consensus.of_topics(tried), of_topics(self.lists, tried)
+        consensus, lists = self._of_lists.of_topics(tried), of_topics(self.lists, tried)
         return influence(lists, consensus, self.report.options, limits.WHAT_IF_OF_ONE)
 
     @cached_property
@@ -146,4 +156,6 @@ class Analysis:
     def accuracy(self) -> Accuracy:
         report = self.report
         topics = report.consensus.topics["topic"]
-        return report.accuracy or quick_backtest(report.lists, report.truth, report.options, topics)
+        groups = report.items.select("topic", "item", "group").drop_nulls()
+        parts = report.lists, report.truth, report.options, topics
+        return report.accuracy or quick_backtest(*parts, groups if len(groups) else None)

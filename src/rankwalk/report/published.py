@@ -49,9 +49,6 @@ def from_run(workspace: Workspace, run: Run) -> ReportInput:
     )
 
 
-case_of_run = from_run
-
-
 def topic_report(workspace: Workspace, run: Run, topic: str, checksum: str | None = None) -> bytes:
     """The page of one topic, to be kept with its closed round."""
     report = from_run(workspace, run)

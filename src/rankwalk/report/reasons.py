@@ -10,11 +10,15 @@ from rankwalk.report.wording import chance, counted, local_time
 
 def reasons(found: Explanation) -> Iterator[str | pl.DataFrame]:
     yield from _standing(found)
-    yield "\nWhere each expert put it, and their share of the weight on it:"
-    yield _placings(found.placings)
-    if found.neighbours.height:
+    if found.placings.height:
+        yield "\nWhat each expert said of it, and their share of the weight on it:"
+        yield _placings(found.placings)
+    if found.neighbours.height and found.standing["experts"]:
         yield "\nHow many experts put it above or below its neighbours:"
         yield _neighbours(found.neighbours)
+    if found.features.height:
+        yield "\nWhat each feature adds to the score that is expected of it:"
+        yield found.features
     yield from _last_change(found)
     for note in found.notes:
         yield f"\nNote: {note}."
@@ -23,7 +27,7 @@ def reasons(found: Explanation) -> Iterator[str | pl.DataFrame]:
 def _standing(found: Explanation) -> Iterator[str]:
     row = found.standing
     where = "" if found.topic == "default" else f" in {found.topic}"
-    by = counted(row["experts"], "expert")
+    by = counted(row["experts"], "expert") if row["experts"] else "its features alone"
     yield f"{found.item} has rank {row['rank']:,} of {found.items:,}{where}. It is ranked by {by}."
     if (low := row["rank_low"]) is None:
         return
@@ -34,10 +38,15 @@ def _standing(found: Explanation) -> Iterator[str]:
 
 
 def _placings(placings: pl.DataFrame) -> pl.DataFrame:
-    place = pl.format("{} of {}", "place", "of").fill_null(pl.format("not in their top {}", "of"))
+    said = pl.coalesce(
+        pl.format("{} of {}", "place", "of"),
+        pl.format("won {}, lost {}, drew {}", "wins", "losses", "draws"),
+        pl.format("not in their top {}", "of"),
+    )
+    score = pl.col("score").round_sig_figs(6).cast(pl.String).str.strip_suffix(".0")
     return placings.select(
         "expert",
-        place.alias("place"),
+        pl.format("scored {} ({})", score, said).fill_null(said).alias("said"),
         _percent("confidence"),
         _percent("share").alias("weight"),
         "file",

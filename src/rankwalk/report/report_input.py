@@ -6,10 +6,10 @@ from typing import Any
 
 import polars as pl
 
-from rankwalk.api import Request
 from rankwalk.methods import Consensus
 from rankwalk.options import Options
 from rankwalk.report.accuracy import Accuracy
+from rankwalk.request import Request
 
 UPDATES = pl.Schema({"topic": str, "changed": str, "is_latest": bool, "causes": list[str]})
 EARLIER_RANKS = pl.Schema({"topic": str, "item": str, "before": int})
@@ -62,8 +62,11 @@ class ReportInput:
     def from_request(
         cls, request: Request, consensus: Consensus, accuracy: Accuracy | None = None
     ) -> "ReportInput":
-        """For files or tables. The request must be prepared, and the consensus its result."""
-        parts = request.table, request.truth, request.options
-        return cls(*parts, consensus, request.notes, accuracy=accuracy)
-
-    of = from_request
+        """For files or tables, with the consensus that the request gave."""
+        parts = request.prepared().table, request.truth, request.options
+        items = ITEMS.to_frame()
+        if (groups := request.groups) is not None:
+            items = consensus.ranking.select("topic", "item").join(
+                groups, groups.drop("group").columns
+            )
+        return cls(*parts, consensus, request.notes, accuracy=accuracy, items=items)

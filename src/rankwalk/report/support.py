@@ -1,15 +1,9 @@
 """What kind of evidence each expert gave, and how much of it each item has."""
 
 import polars as pl
+import polars.selectors as cs
 
 _EXPERT = ["topic", "expert"]
-# The columns that a long table may lack, and what their absence means.
-_OPTIONAL = {
-    "list": pl.lit(0),
-    "score": pl.lit(None, pl.Float64),
-    "listed": pl.lit(True),
-    "inferred": pl.lit(False),
-}
 
 
 def describe_experts(lists: pl.DataFrame) -> pl.DataFrame:
@@ -17,12 +11,12 @@ def describe_experts(lists: pl.DataFrame) -> pl.DataFrame:
 
     A voice is 1 for each person, and less for one whose confidence is below the panel's median.
     """
-    lists = lists.with_columns(**{c: value for c, value in _OPTIONAL.items() if c not in lists})
     rank, score, confidence = pl.col("rank"), pl.col("score"), pl.col("confidence")
     by_list = lists.group_by(*_EXPERT, "list").agg(
         pl.first("count"),
         confidence.mean(),
         pl.col("inferred").any(),
+        picks=(pl.col("inferred") & pl.col("open")).any(),
         rows=pl.len(),
         mean_score=score.mean(),
         top_k=pl.col("unlisted").first() == "last",
@@ -38,7 +32,7 @@ def describe_experts(lists: pl.DataFrame) -> pl.DataFrame:
     return (
         by_list.group_by(_EXPERT)
         .agg(
-            pl.max("count", "top_k", "is_padded", "inferred"),
+            pl.max("count", "top_k", "is_padded", "inferred", "picks"),
             confidence.mean(),
             pl.mean("mean_score"),
             gives=gives,
@@ -70,9 +64,9 @@ def item_voices(lists: pl.DataFrame, experts: pl.DataFrame) -> pl.DataFrame:
 
 def unlisted_conclusions(experts: pl.DataFrame, topics: pl.DataFrame) -> pl.DataFrame:
     """For each topic, what leaving an item out was taken to mean; null if no list leaves any."""
-    is_top_k, inferred = pl.col("top_k") | pl.col("is_padded"), pl.col("inferred")
+    is_top_k = pl.col("top_k") | pl.col("is_padded")
     facts = experts.group_by("topic").agg(
-        inferred.any(), pl.col("is_padded").any(), top_k=is_top_k.sum(), of=pl.len()
+        pl.col("inferred", "picks", "is_padded").any(), top_k=is_top_k.sum(), of=pl.len()
     )
     below = pl.format(
         "an item that {} leaves out counts as below all that it names{}{}",
@@ -80,33 +74,15 @@ def unlisted_conclusions(experts: pl.DataFrame, topics: pl.DataFrame) -> pl.Data
         .then(pl.lit("a list"))
         .otherwise(pl.format("one of the {} top-k lists", "top_k")),
         pl.when("is_padded").then(pl.lit(", if its expert covers it")).otherwise(pl.lit("")),
-        pl.when(inferred)
+        pl.when("picks")
+        .then(pl.lit("; this was concluded from how the picks of earlier topics turned out"))
+        .when("inferred")
         .then(pl.lit("; this was concluded from the lists, which read as each expert's best picks"))
         .otherwise(pl.lit("; the files or the settings say so")),
     )
     ignored = pl.lit("an item that an expert leaves out is taken as not judged, and loses nothing")
     text = pl.when(pl.col("top_k") > 0).then(below).otherwise(ignored)
-    partial = (
-        topics.filter(pl.col("unlisted").is_not_null()) if "unlisted" in topics else topics[:0]
-    )
+    # Runs of format 1 do not say which topics have only full lists.
+    partial = topics.drop_nulls(cs.by_name("unlisted", require_all=False))
     is_partial = pl.col("topic").is_in(partial["topic"].implode()) | pl.col("is_padded")
     return facts.select("topic", unlisted=pl.when(is_partial).then(text))
-
-
-def opinions(rows: pl.DataFrame) -> pl.DataFrame:
-    """What each expert said of each item: a place and a score, or a tally over several lists."""
-    rows = rows.with_columns(**{c: value for c, value in _OPTIONAL.items() if c not in rows})
-    rank, place, last = pl.col("rank"), pl.col("place"), pl.col("last")
-    rows = rows.with_columns(
-        place=rank.rank("min").over(*_EXPERT, "list").cast(pl.Int64),
-        last=rank.rank("max").over(*_EXPERT, "list").cast(pl.Int64),
-        of=pl.len().over(*_EXPERT, "list"),
-        several=pl.col("list").n_unique().over(_EXPERT) > 1,
-    )
-    several = pl.first("several")
-    tally = {"wins": pl.col("of") - last, "losses": place - 1, "draws": last - place}
-    return rows.group_by(*_EXPERT, "item").agg(
-        pl.when(~several & pl.first("listed")).then(place.first()),
-        pl.mean("score"),
-        **{name: pl.when(several).then(count.sum()) for name, count in tally.items()},
-    )

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Unpack
 
 from rankwalk import io
-from rankwalk.api import Request
+from rankwalk.api import Settings, Source, TableSource
 from rankwalk.errors import InputError
 from rankwalk.report.analysis import Analysis
 from rankwalk.report.anonymity import without_names
@@ -15,6 +15,7 @@ from rankwalk.report.page import write_page
 from rankwalk.report.plot import write_plot
 from rankwalk.report.report_input import ReportInput
 from rankwalk.report.workbook import write_sheets
+from rankwalk.request import Request
 from rankwalk.workspace.paths import Workspace
 from rankwalk.writers import check_target
 
@@ -26,14 +27,17 @@ FORMATS: dict[str, Callable[[Analysis, Path], None]] = {
 
 
 def write_report(
-    source: Any,
+    source: Source | Workspace,
     path: str | io.Location,
     *,
     title: str | None = None,
     only: Iterable[str] | None = None,
     anonymous: bool | None = None,
-    truth: Any = None,
-    **settings: Any,
+    truth: Source | None = None,
+    features: TableSource | None = None,
+    unranked: bool = False,
+    groups: TableSource | None = None,
+    **settings: Unpack[Settings],
 ) -> None:
     """Write a report on a consensus, for those who must defend it.
 
@@ -47,6 +51,9 @@ def write_report(
         anonymous: Whether to number the experts and files, and leave out the text that can name
             them. By default `report.anonymous` of a workspace's settings, and else false.
         truth: The known outcomes, as for `combine`.
+        features: The items' features, as for `combine`.
+        unranked: Also place the items that only `features` has.
+        groups: A file or table with `item`, `group` and maybe `topic`, as for `backtest`.
         **settings: Any other arguments of `combine`. A workspace has its own, and takes none.
 
     Raises:
@@ -60,7 +67,8 @@ def write_report(
         docs/defending.md, for each section, its method and its limits.
     """
     check_target(target := io.locate(path), FORMATS)
-    report = _read(source, settings if truth is None else {"truth": truth, **settings})
+    inputs = {"truth": truth, "features": features, "groups": groups, "unranked": unranked or None}
+    report = _read(source, {k: v for k, v in inputs.items() if v is not None} | dict(settings))
     report = replace(
         report,
         title=title or report.title,
@@ -89,8 +97,8 @@ def _read(source: Any, settings: dict[str, Any]) -> ReportInput:
     if isinstance(source, str | Path | io.Url) and Workspace(source).inbox.is_dir():
         source = Workspace(source)
     if not isinstance(source, Workspace):
-        request = Request.of(source, **settings).with_record()
-        return ReportInput.from_request(request, request.solve())
+        request = Request.of(source, **settings).prepared()
+        return ReportInput.from_request(request, request.solve(request.options.unranked))
     if settings:
         cause = (
             f"a workspace takes its settings from rankwalk.toml; leave out {next(iter(settings))}"

@@ -6,6 +6,7 @@ import polars as pl
 
 from rankwalk.errors import InputError
 from rankwalk.evaluation.explanation import Explanation, causes, neighbours, placings
+from rankwalk.evaluation.features import effects
 from rankwalk.evaluation.intervals import with_intervals
 from rankwalk.rankings import Rankings
 from rankwalk.readers.settings import DEFAULT_TOPIC
@@ -15,11 +16,25 @@ from rankwalk.workspace.runs import published_run
 
 
 def explain(workspace: str | Path | Workspace, item: str, topic: str | None = None) -> Explanation:
-    """Why an item has its rank. Without a topic, that is the last one that ranks the item."""
+    """Why an item has its rank.
+
+    Args:
+        workspace: A workspace's folder or URL. Its latest run is explained.
+        item: The item's name, in any case.
+        topic: By default the last one that ranks the item.
+
+    Returns:
+        An `Explanation`: the item's standing, what each expert said, its duels with its
+        neighbours, what last moved it, and its features' effects. See docs/defending.md.
+
+    Example:
+        >>> explain("data/example", "Onyx Steel").placings  # doctest: +SKIP
+    """
     run = published_run(Workspace.at(workspace))
     topic, item = _find(run.consensus.ranking, item, topic)
     rows, consensus = run.lists.filter(topic=topic), run.consensus.of_topics([topic])
-    consensus = with_intervals(Rankings.from_table(rows), consensus, run.options.top)
+    if "rank_low" not in consensus.ranking:
+        consensus = with_intervals(Rankings.from_table(rows), consensus, run.options.top)
     standing = consensus.ranking.row(by_predicate=pl.col("item") == item, named=True)
     change = next(last_changes(run, [topic]), Change(run, [topic]))
     ranks, earlier = change.ranks_before(), change.run.previous
@@ -29,6 +44,8 @@ def explain(workspace: str | Path | Workspace, item: str, topic: str | None = No
     else:
         before = earlier.lists.filter(topic=topic) if earlier else rows
         notes += change.other_causes()[topic]
+    # The topic is solved again without the items that only features place.
+    ahead = consensus.ranking.filter(pl.col("rank") < standing["rank"], pl.col("experts") > 0)
     return Explanation(
         topic,
         item,
@@ -36,11 +53,12 @@ def explain(workspace: str | Path | Workspace, item: str, topic: str | None = No
         next(iter(ranks.filter(item=item)["before"]), None),
         placings(rows, consensus, item),
         neighbours(rows, consensus, item),
-        causes(rows, before, item, standing["rank"], run.options),
+        causes(rows, before, item, 1 + ahead.height, run.options),
         notes,
         consensus.ranking.height,
         run.options.top,
         change.run.record.time,
+        effects(rows, item),
     )
 
 

@@ -6,11 +6,11 @@ from functools import cached_property
 import polars as pl
 import polars.selectors as cs
 
-from rankwalk.evaluation.explanation import duels
+from rankwalk.evaluation.explanation import duels, opinions
 from rankwalk.report.analysis import Analysis
 from rankwalk.report.limits import of_topics
 from rankwalk.report.series import ranks_in_previous
-from rankwalk.report.support import item_voices, opinions
+from rankwalk.report.support import item_voices
 
 NEAR_TOP = 5  # times the top's size; far down a long ranking, large moves are noise
 # The room for any topic, for each of the three leading ones, and for all together.
@@ -170,8 +170,10 @@ class Excerpt:
     def opinions(self) -> pl.DataFrame:
         """By topic and item: the expert's `column`, and those fields that any expert fills."""
         columns = self.experts.select(*_EXPERT, column=_ROW)
+        rows = self.analysis.lists.join(columns, _EXPERT, how="semi")
+        left_out = rows.filter(~pl.col("listed")).select(*_EXPERT, "item")  # though covered
         said = (
-            opinions(self.analysis.lists.join(columns, _EXPERT, how="semi"))
+            pl.concat([opinions(rows), left_out], how="diagonal")
             .join(self._held, _ITEM, how="semi")
             .join(columns, _EXPERT)
             .sort("column")

@@ -1,11 +1,9 @@
 // What the items' features add to the experts' word.
 
-const direction = ({ effect }) => (effect > 0 ? "higher is better" : "lower is better");
-
 function mainFeatures(topic) {
   const used = topic.features.filter(({ share }) => share > 0);
   if (!used.length) return ["The features say nothing about the order here. ", helpOfFeatures()];
-  return [named(used[0].feature), ` matters most (${direction(used[0])}). `, helpOfFeatures()];
+  return [named(used[0].feature), ` matters most (${percent(used[0].share)}). `, helpOfFeatures()];
 }
 
 function helpOfFeatures() {
@@ -24,7 +22,6 @@ function featuresSection(topic) {
   const unranked = topic.ranking.filter((row) => !row.experts);
   const columns = [
     ["Feature", "name", (row) => named(row.feature)],
-    ["Direction", "", (row) => (row.share > 0 ? direction(row) : "no effect")],
     ["How much it matters", "number", ({ share }) => meter(share ?? 0, percent(share))],
   ];
   return section(

@@ -1,3 +1,0 @@
-from rankwalk.report.analysis import Analysis as Findings
-
-__all__ = ["Findings"]
