@@ -26,7 +26,7 @@ def put(workspace, name, text):
 
 
 def results(workspace):
-    paths = sorted(workspace.ranked_features.rglob("*.csv"))
+    paths = sorted(workspace.ranked_features.rglob("[!.]*.csv"))
     return {path.name: pl.read_csv(path.read_bytes())["x"].to_list() for path in paths}
 
 
