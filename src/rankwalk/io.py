@@ -151,6 +151,14 @@ def replacing(place: str | Location, private: bool = False) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def read(folder: Location, name: str) -> bytes:
+    """As `(folder / name).read_bytes()`, but on a disk without making a `Path`, which is slow."""
+    if isinstance(folder, Url):
+        return (folder / name).read_bytes()
+    with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
+        return file.readall()
+
+
 def write(place: Location, content: bytes, private: bool = False) -> None:
     """Write a file whole or not at all, and make its folder if need be."""
     make_folder(place.parent)
@@ -231,7 +239,7 @@ def stamp(place: Location) -> Stamp | None:
     """None if there is no such file."""
     with suppress(FileNotFoundError, NotADirectoryError):
         if isinstance(place, Path):
-            return _disk_stamp(status) if S_ISREG((status := place.stat()).st_mode) else None
+            return disk_stamp(status) if S_ISREG((status := place.stat()).st_mode) else None
         with place.client() as client:
             return _object_stamp(client.head(place.key)) if place.key else None
     return None
@@ -305,7 +313,7 @@ def _client(bucket: str, process: int, settings: frozenset[tuple[str, str]]) -> 
     )
 
 
-def _disk_stamp(status: os.stat_result) -> Stamp:
+def disk_stamp(status: os.stat_result) -> Stamp:
     return Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
@@ -335,7 +343,7 @@ def _walk(folder: str, within: str, skip: Callable[[str], bool]) -> Iterator[tup
             yield from _walk(entry.path, f"{within}{entry.name}/", skip)
         elif entry.is_file():
             try:
-                yield within + entry.name, _disk_stamp(entry.stat())
+                yield within + entry.name, disk_stamp(entry.stat())
             except FileNotFoundError:  # removed since its folder was listed
                 continue
 

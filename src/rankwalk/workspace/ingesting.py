@@ -12,6 +12,7 @@ from rankwalk.evaluation.preparation import prepare
 from rankwalk.methods import Consensus
 from rankwalk.readers import DEFAULT_TOPIC, assemble, by_note, some
 from rankwalk.workspace.drafts import Draft
+from rankwalk.workspace.features.evidence import consensus_features
 from rankwalk.workspace.intake import Intake, take_in
 from rankwalk.workspace.ledger import Ledger, original
 from rankwalk.workspace.listing import DOCUMENTS, input_stamps, require_inbox
@@ -49,6 +50,8 @@ class Evidence:
     truth: pl.DataFrame | None
     notes: list[str] = field(default_factory=list)
     set_aside: list[SetAside] = field(default_factory=list)
+    coverage: pl.DataFrame | None = None  # these two as `prepare` takes them
+    stood: pl.DataFrame | None = None
     frozen: Consensus | None = None  # topics that are published as given, and not solved
 
 
@@ -61,6 +64,7 @@ class Ingested:
     is_new: bool
     lists: pl.DataFrame = field(default_factory=pl.DataFrame)
     truth: pl.DataFrame | None = None
+    features: pl.DataFrame | None = None
     frozen: Consensus | None = None
 
     @property
@@ -74,11 +78,21 @@ def ingest(draft: Draft) -> Ingested:
     record = _record(draft, inputs)
     if draft.base and draft.base.record.fingerprint == record.fingerprint:
         return Ingested(inputs, record, is_new=False)
-    found = _evidence(inputs)
-    record.notes = found.notes
+    found, settings = _evidence(inputs), inputs.settings
+    features, notes = consensus_features(
+        draft.workspace.store, inputs.ledger.current, found.lists, settings.features, settings.names
+    )
+    record.notes = found.notes + notes
     record.rejected = [_with_topic(each) for each in record.rejected + found.set_aside]
-    lists = prepare(found.lists, found.truth, inputs.settings.consensus)
-    return Ingested(inputs, record, True, lists, found.truth, found.frozen)
+    lists = prepare(
+        found.lists,
+        found.truth,
+        settings.consensus,
+        coverage=found.coverage,
+        features=features,
+        stood=found.stood,
+    )
+    return Ingested(inputs, record, True, lists, found.truth, features, found.frozen)
 
 
 def _evidence(inputs: Inputs) -> Evidence:

@@ -22,9 +22,9 @@ from rankwalk.workspace.ledger import (
     original_name,
 )
 from rankwalk.workspace.listing import SEEN_SCHEMA, STAMP, load_seen, stamp_table
-from rankwalk.workspace.paths import Workspace
+from rankwalk.workspace.paths import INBOX, TRUTH, Workspace
 from rankwalk.workspace.readings import Readings, read, reader_digest, reading_id
-from rankwalk.workspace.receipts import Receipt, find_receipts
+from rankwalk.workspace.receipts import Receipt, Spec, find_receipts
 from rankwalk.workspace.runs import SetAside
 from rankwalk.workspace.settling import UNFINISHED, is_cut_short, unfinished
 from rankwalk.workspace.versions import digest
@@ -79,7 +79,7 @@ def take_in(
 
     arrived = _times_of_arrival(workspace, files, last_seen, ledger.last_change, time)
     offered = _versions(files, before, [before[name] for name in sorted(gone)], arrived, ledger)
-    versions, parsed = _read_new(files, offered, before, documents, readings, reader)
+    versions, parsed = _read_new(files, offered, before, readings, reader)
     _keep_originals(workspace, [file for file in files if not file.fault], ledger)
     begun = [v for v in versions + readings.add(parsed) if v != before.get(v.file)]
     ledger = ledger.moved_on(gone, begun, time) if gone or begun else ledger
@@ -198,7 +198,6 @@ def _read_new(
     files: list[_File],
     offered: Mapping[str, Version],
     before: Mapping[str, Version],
-    documents: Mapping[str, bytes],
     readings: Readings,
     reader: str,
 ) -> tuple[list[Version], list[tuple[Version, Reading]]]:
@@ -209,11 +208,13 @@ def _read_new(
     """
     ready, parsed = [], []
 
-    def accept(version: Version, content: bytes) -> InputError | None:
-        wanted = reading_id(version.file, version.sha256, reader)
-        if version.reading == wanted or version.file in documents:
+    def accept(version: Version, content: bytes, spec: Spec | None) -> InputError | None:
+        wanted = reading_id(version.file, version.sha256, reader + repr(spec))
+        if version.reading == wanted or not version.file.startswith((INBOX, TRUTH)):
             ready.append(version)
-        elif isinstance(reading := read(version.file, content, readings.settings), InputError):
+        elif isinstance(
+            reading := read(version.file, content, readings.settings, spec), InputError
+        ):
             return reading
         else:
             parsed.append((version._replace(reading=wanted), reading))
@@ -221,13 +222,17 @@ def _read_new(
 
     for file in counting(files, "files"):
         old, earlier = before.get(file.name), None
-        if old and old.sha256 != file.sha256 and file.name not in documents:
+        if old and old.sha256 != file.sha256 and file.name.startswith((INBOX, TRUTH)):
             with suppress(InputError):  # a lost stored copy must not keep its successor out
                 earlier = original(readings.store, old.file, old.sha256)
+        spec = file.receipt.spec if file.receipt else None
         is_cut = earlier and not file.receipt and is_cut_short(file.content, earlier)
-        file.fault = InputError(_CUT_SHORT) if is_cut else accept(offered[file.name], file.content)
+        file.fault = (
+            InputError(_CUT_SHORT) if is_cut else accept(offered[file.name], file.content, spec)
+        )
         if file.fault and old and earlier:
-            accept(old, earlier)
+            receipt = find_receipts(readings.store, {old.file: old.sha256}).get(old.file)
+            accept(old, earlier, receipt.spec if receipt else None)
     return ready, parsed
 
 

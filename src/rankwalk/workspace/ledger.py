@@ -8,6 +8,7 @@ from os.path import splitext
 from typing import NamedTuple
 
 import polars as pl
+import pyarrow as pa
 
 from rankwalk.errors import InputError
 from rankwalk.workspace.store import Store
@@ -87,8 +88,9 @@ class Ledger:
 
 
 def version_table(versions: list[Version]) -> pl.DataFrame:
-    columns = dict(zip(VERSION, zip(*versions, strict=True), strict=True)) if versions else None
-    return pl.DataFrame(columns, VERSION)
+    # Through Arrow, as polars takes 10 microseconds to make each list.
+    columns = {name: [version[place] for version in versions] for place, name in enumerate(VERSION)}
+    return pl.DataFrame(pa.table(columns)).cast(VERSION)
 
 
 def as_versions(rows: pl.DataFrame) -> Iterable[Version]:

@@ -1,11 +1,14 @@
 """List the files that a consensus is made of, and tell which changed, without reading them."""
 
+from contextlib import suppress
+
 import polars as pl
 
 from rankwalk import io
 from rankwalk.errors import InputError
 from rankwalk.readers import as_unicode, is_skipped
-from rankwalk.workspace.paths import INBOX, SETTINGS, TRUTH, Workspace
+from rankwalk.workspace.paths import INBOX, INCOMING, SETTINGS, TRAIN, TRUTH, Workspace
+from rankwalk.workspace.settings import load_settings
 from rankwalk.workspace.versions import unseal
 
 # Kept in the ledger like the experts' files, but handed to a run as bytes.
@@ -24,14 +27,17 @@ SEEN_SCHEMA = pl.Schema(
 
 def is_input(key: str) -> bool:
     """Whether a path within the workspace, a file's or a folder's, can change the consensus."""
-    is_within = f"{key}/".startswith((INBOX, TRUTH))
+    is_within = f"{key}/".startswith((INBOX, TRUTH, TRAIN, INCOMING))
     return key in DOCUMENTS or (is_within and not any(map(is_skipped, key.split("/"))))
 
 
 def input_stamps(workspace: Workspace) -> dict[str, io.Stamp]:
-    """The files of inbox/ and truth/, and the documents."""
+    """The files of inbox/ and truth/, the documents, and features if the consensus uses them."""
     stamps = {name: stamp for name in DOCUMENTS if (stamp := io.stamp(workspace.root / name))}
-    for folder in (INBOX, TRUTH):
+    folders = [INBOX, TRUTH]
+    with suppress(InputError):  # a run names the faulty setting
+        folders += [TRAIN, INCOMING] if load_settings(workspace).features.use_in_consensus else []
+    for folder in folders:
         stamps |= workspace.store.list(folder, is_skipped)
     return stamps
 

@@ -25,7 +25,7 @@ _Found = tuple[pl.DataFrame, Mapping[str, str]]  # rows with `file`, and each fi
 def migrated(workspace: Workspace) -> Ledger:
     """The ledger, migrated first if need be. The caller holds the lease."""
     store, ledger = workspace.store, Ledger.load(workspace.store)
-    is_read = pl.col("file").str.contains("/")
+    is_read = pl.col("file").str.starts_with(INBOX) | pl.col("file").str.starts_with(TRUTH)
     if ledger.rows.filter(is_read & pl.col("reading").is_null()).is_empty():
         return ledger
     ids = [reading_id(*row, "format 1") for row in ledger.rows["file", "sha256"].iter_rows()]

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from rankwalk.workspace.runs import Run
 
 INBOX, TRUTH, SETTINGS = "inbox/", "truth/", "rankwalk.toml"
+TRAIN, INCOMING = "features/train/", "features/incoming/"
 FAILURE = "store/failure.txt"
 _ID = "store/identity/id"
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -13,6 +14,7 @@ from rankwalk.workspace.versions import FORMAT, digest
 _RECEIPTS = "store/receipts"
 # For more files than this, one listing is quicker than a look-up for each.
 _LOOKED_UP = 50
+Spec = dict[str, Any]
 
 
 class Receipt(BaseModel, frozen=True):
@@ -24,6 +26,7 @@ class Receipt(BaseModel, frozen=True):
     time: datetime
     expert: str | None = None
     topic: str | None = None
+    spec: Spec | None = None  # how the sender said to read it, whatever the settings say
 
     def save(self, store: Store) -> None:
         store.write(_key(self.file, self.sha256), self.model_dump_json().encode())

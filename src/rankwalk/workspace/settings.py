@@ -69,7 +69,8 @@ class Settings(_Section):
         return replace(options, exact=True) if self.names.exact else options
 
     def that_shape_results(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude={"schedule", "run", "features"})
+        unused = set() if self.features.use_in_consensus else {"features"}
+        return self.model_dump(mode="json", exclude={"schedule", "run", *unused})
 
 
 def load_settings(workspace: Workspace) -> Settings:

@@ -24,9 +24,7 @@ def unfinished(
     paths = {name: f"{folder}/{name}" for name in stamps}
     time.sleep(max(_rest_needed(paths[name], stamps[name], settle_seconds) for name in stamps))
     held = open_for_writing(paths.values())
-    return {
-        name for name, path in paths.items() if path in held or io.stamp(Path(path)) != stamps[name]
-    }
+    return {name for name, path in paths.items() if path in held or _stamp(path) != stamps[name]}
 
 
 def open_for_writing(paths: Iterable[str]) -> set[str]:
@@ -56,7 +54,7 @@ def _is_writer(mode: str | None, path: str) -> bool:
     """macOS tells no mode. There, an open file counts as written to while it keeps changing."""
     if mode is not None:
         return mode != "r"
-    return (stamp := io.stamp(Path(path))) is not None and _age(stamp) < PATIENT_SECONDS
+    return (stamp := _stamp(path)) is not None and _age(stamp) < PATIENT_SECONDS
 
 
 def _rest_needed(path: str, stamp: io.Stamp, settle_seconds: float | None) -> float:
@@ -67,6 +65,12 @@ def _rest_needed(path: str, stamp: io.Stamp, settle_seconds: float | None) -> fl
         with suppress(FileNotFoundError):
             rest = BRIEF_SECONDS if os.getuid() in (0, Path(path).stat().st_uid) else rest
     return max(0, rest - _age(stamp))
+
+
+def _stamp(path: str) -> io.Stamp | None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return io.disk_stamp(os.stat(path))  # noqa: PTH116
+    return None
 
 
 def _age(stamp: io.Stamp) -> float:

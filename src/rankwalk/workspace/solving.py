@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from rankwalk.errors import RankwalkError
+from rankwalk.evaluation.unranked import with_unranked
 from rankwalk.methods import Consensus, solve
 from rankwalk.options import Options
 from rankwalk.rankings import Rankings
@@ -39,7 +40,10 @@ def solve_changed(ingested: Ingested, base: Run | None, solver: Solver, batches:
     """Solve in at most so many batches. A topic that cannot be solved stops no other."""
     lists, frozen, options = ingested.lists, ingested.frozen, ingested.inputs.settings.consensus
     salt = digest(code_digest(), repr(options))
-    topics = fingerprints(lists.drop("file"), salt)
+    rows = [lists.drop("file")]
+    if options.unranked and ingested.features is not None:  # items that no list has count too
+        rows.append(_of_topics(ingested.features, lists["topic"].unique()))
+    topics = pl.concat(fingerprints(each, salt) for each in rows).group_by("topic").sum()
     given = topics.clear() if frozen is None else fingerprints(frozen.ranking, salt)
     topics = topics.join(given, "topic", how="anti")
     earlier = base.table("topics") if base else topics.clear()
@@ -51,7 +55,7 @@ def solve_changed(ingested: Ingested, base: Run | None, solver: Solver, batches:
         tables, due = due, []
         for table, outcome in zip(tables, solver(tables, options), strict=True):
             if isinstance(outcome, Consensus):
-                parts.append(outcome)
+                parts.append(with_unranked(outcome, table, ingested.features, options))
             elif table["topic"].n_unique() > 1:
                 due += _split(table, 2)
             else:

@@ -31,7 +31,7 @@ class Store:
 
     def read(self, key: str) -> bytes | None:
         with suppress(FileNotFoundError, NotADirectoryError):
-            return (self.root / key).read_bytes()
+            return io.read(self.root, key)
         return None
 
     def write(self, key: str, content: bytes, private: bool = False) -> None:

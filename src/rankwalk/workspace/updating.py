@@ -56,7 +56,7 @@ def update_features(workspace: Workspace, steps: Steps = PLAIN) -> FeatureState:
     with workspace.store.lease("features") as confirm_lease, plain_disk_faults():
         settings = load_settings(workspace)
         features, settle_seconds = settings.features, settings.run.settle_seconds
-        trained = training.train(workspace, features.recipe, settle_seconds, steps.fit)
+        trained = training.train(workspace, features, settle_seconds, steps.fit)
         confirm_lease()
         jobs = ranking.plan(workspace, trained, features, settle_seconds)
         outcomes = steps.apply(jobs) if jobs else []

@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 from rankwalk import io
 from rankwalk.readers import as_unicode, is_skipped
-from rankwalk.tables.recipe import Recipe
+from rankwalk.tables import Recipe
+from rankwalk.topics import in_natural_order
 from rankwalk.workspace import settling
 from rankwalk.workspace.features.records import FeatureFile, Source
+from rankwalk.workspace.features.settings import FeatureSettings
 from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.versions import digest, release
 
@@ -21,9 +23,11 @@ class Entry(NamedTuple):
 
 
 def list_features(workspace: Workspace, folder: str) -> dict[str, Entry]:
-    """The files, by their path within the folder."""
-    found = sorted(workspace.store.list(folder, is_skipped).items())
-    return {as_unicode(key.removeprefix(folder)): Entry(key, stamp) for key, stamp in found}
+    """The files in their natural order, by their path within the folder."""
+    found = workspace.store.list(folder, is_skipped)
+    return {
+        as_unicode(key[len(folder) :]): Entry(key, found[key]) for key in in_natural_order(found)
+    }
 
 
 def identify(workspace: Workspace, entry: Entry, known: Source | None) -> Source:
@@ -33,13 +37,26 @@ def identify(workspace: Workspace, entry: Entry, known: Source | None) -> Source
         return Source(stamp=entry.stamp, sha256=hashlib.file_digest(file, "sha256").hexdigest())
 
 
-def table_id(recipe: Recipe, sources: Mapping[str, Source]) -> str:
+def table_id(settings: FeatureSettings, sources: Mapping[str, Source]) -> str:
     """The same training data and settings give the same name."""
     # Without defaults, so that a later release's new setting renames no table.
-    defaults = asdict(Recipe())
+    defaults, recipe = asdict(Recipe()), settings.recipe
     chosen = {name: value for name, value in asdict(recipe).items() if value != defaults[name]}
+    chosen |= asdict(settings.walk) if settings.walk else {}
     hashes = sorted(source.sha256 for source in sources.values())
     return digest(json.dumps(chosen, sort_keys=True), *hashes)[:12]
+
+
+def tables_for(
+    entries: Mapping[str, Entry], table: str | None, settings: FeatureSettings
+) -> dict[str, str | None]:
+    """What ranks each incoming file. In a walk, that includes the incoming files before it."""
+    tables = {}
+    for file, entry in entries.items():
+        tables[file] = table
+        if table and settings.walk and not settings.within:
+            table = digest(table, file, repr(entry.stamp[:2]))[:12]
+    return tables
 
 
 def has_changed(workspace: Workspace, entry: Entry) -> bool:

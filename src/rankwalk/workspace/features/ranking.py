@@ -4,25 +4,21 @@ Stale results go before anything new is recorded, and a new result comes before 
 wherever a run stops, each file in results/features is current, and the next run does the rest.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
+from itertools import takewhile
 
 import polars as pl
 
 from rankwalk import io
 from rankwalk.errors import InputError
 from rankwalk.progress import counting
-from rankwalk.readers import scan_features
-from rankwalk.tables.recipe import Output
-from rankwalk.tables.storage import TableFile
-from rankwalk.tables.streaming import rank_file
-from rankwalk.tables.training import blaming
+from rankwalk.table_files import apply_file, walk_file
+from rankwalk.tables import DRIFT_SCHEMA
 from rankwalk.workspace.features import inputs
 from rankwalk.workspace.features.records import (
-    INCOMING,
     INDEX,
     ColumnDrift,
     FeatureFile,
@@ -31,7 +27,7 @@ from rankwalk.workspace.features.records import (
 )
 from rankwalk.workspace.features.settings import FeatureSettings
 from rankwalk.workspace.features.state import FeatureState
-from rankwalk.workspace.paths import Workspace
+from rankwalk.workspace.paths import INCOMING, TRAIN, Workspace
 from rankwalk.workspace.runs import run_id
 from rankwalk.workspace.settling import UNFINISHED
 from rankwalk.workspace.versions import release
@@ -49,7 +45,8 @@ class Job:
     source: io.Location
     table: io.Location
     target: io.Location
-    output: Output
+    settings: FeatureSettings
+    history: dict[str, io.Location]  # for a walk, which has no table: the files before this one
 
 
 Applier = Callable[[list[Job]], list[pl.DataFrame | Exception]]
@@ -57,15 +54,19 @@ Applier = Callable[[list[Job]], list[pl.DataFrame | Exception]]
 
 def apply_table(job: Job) -> pl.DataFrame:
     """Write a file's ranks, and give its drift."""
-    with (
-        io.local(job.source) as source,
-        io.local(job.table) as table,
-        io.replacing(job.target) as draft,
-        blaming(job.file),
-    ):
-        write = partial(write_table, path=draft)
-        rows = scan_features(source)
-        return rank_file(source, rows, TableFile(table), job.output, draft, write).table
+    settings, history = job.settings, dict(job.history)
+    if not (walk := settings.walk):
+        return apply_file(job.source, job.table, job.target, settings.output)
+    while True:
+        try:
+            walk_file(
+                job.source, job.target, walk, settings.recipe, settings.output, history=history
+            )
+            return pl.DataFrame(schema=DRIFT_SCHEMA)
+        except InputError as error:  # an incoming file that fails is no history for later ones
+            if not (error.file in history and error.file.startswith(INCOMING)):
+                raise
+            del history[error.file]
 
 
 def apply_tables(jobs: list[Job]) -> list[pl.DataFrame | Exception]:
@@ -83,15 +84,17 @@ def plan(
     workspace: Workspace, training: Training, settings: FeatureSettings, settle: float | None
 ) -> list[Job]:
     """Remove stale results, make the table current, and give the files that are due."""
-    folder, output = workspace.ranked_features, settings.output
+    folder = workspace.ranked_features
     io.remove_drafts(folder, "**/*")
     io.remove_drafts(workspace.root, INDEX)
     records, entries = FeatureFile.load_all(workspace), inputs.list_features(workspace, INCOMING)
-    results = inputs.result_stamps(workspace)
-    holding = {
-        f: r for f, r in records.items() if inputs.still_holds(r, training.table, output, results)
-    }
-    due = {f: e for f, e in entries.items() if not _is_done(workspace, holding.get(f), e)}
+    tables = inputs.tables_for(entries, training.table, settings)
+    results, due = inputs.result_stamps(workspace), {}
+    for file, entry in entries.items():
+        known = records.get(file)
+        holds = known and inputs.still_holds(known, tables[file], settings.output, results)
+        if not (known and holds and _is_same(workspace, known, entry)):
+            due[file] = entry
     gone = [record for file, record in records.items() if file not in entries]
     if due or gone:
         workspace.store.remove(INDEX)
@@ -102,16 +105,18 @@ def plan(
     if training != Training.load(workspace):
         training.save(workspace)
     held = inputs.unfinished(workspace, due, settle) if training.table else set(due)
+    held = set(due) if held and settings.walk else held  # half a file is no history either
     jobs = []
     for file, entry in due.items():
         reason = (UNFINISHED if training.table else NO_TABLE) if file in held else None
         waiting = FeatureFile(file=file, result=_result_name(file), reason=reason)
         if waiting != records.get(file):
             waiting.save(workspace)
-        if training.table and not reason:
+        if (table := tables[file]) and not reason:
             io.make_folder((target := folder / waiting.result).parent)
-            table = table_file(workspace, training.table)
-            jobs.append(Job(file, entry, workspace.root / entry.key, table, target, output))
+            source, stored = workspace.root / entry.key, table_file(workspace, table)
+            history = _history(workspace, training, entries, file) if settings.walk else {}
+            jobs.append(Job(file, entry, source, stored, target, settings, history))
     return jobs
 
 
@@ -121,7 +126,7 @@ def record(workspace: Workspace, jobs: list[Job], outcomes: list[pl.DataFrame | 
     for job, outcome in zip(jobs, outcomes, strict=True):
         name, now = _result_name(job.file), datetime.now(UTC)
         done = FeatureFile(
-            file=job.file, result=name, table=job.table.stem, output=job.output, time=now
+            file=job.file, result=name, table=job.table.stem, output=job.settings.output, time=now
         )
         with suppress(PermissionError, FileNotFoundError):
             done.source = inputs.identify(workspace, job.entry, None)
@@ -131,10 +136,11 @@ def record(workspace: Workspace, jobs: list[Job], outcomes: list[pl.DataFrame | 
         elif isinstance(outcome, pl.DataFrame):
             done.status, done.release, done.result_stamp = "ranked", release(), results.get(name)
             done.drift = [ColumnDrift(**row) for row in outcome.iter_rows(named=True)]
-            done.rows = done.drift[0].values + done.drift[0].missing
+            done.rows = next((each.values + each.missing for each in done.drift), None)
         elif isinstance(outcome, InputError):
             done.status, done.release = "failed", release()
-            done.reason = str(InputError(outcome.cause, place=outcome.place))
+            other = outcome.file if outcome.file in job.history else None
+            done.reason = str(InputError(outcome.cause, other, outcome.place))
         elif isinstance(outcome, PermissionError | FileNotFoundError):
             done.status, done.reason = "failed", outcome.strerror
         else:
@@ -150,13 +156,12 @@ def write_index(state: FeatureState) -> None:
     index = state.workspace.root / INDEX
     if state.records and not index.is_file():
         io.make_folder(index.parent)
-        with io.replacing(index) as draft:
-            write_table(state.files, draft)
+        write_table(state.files, index)
 
 
-def _is_done(workspace: Workspace, record: FeatureFile | None, entry: inputs.Entry) -> bool:
-    """Whether a record that still holds is of the file's present content."""
-    if not (record and record.source):
+def _is_same(workspace: Workspace, record: FeatureFile, entry: inputs.Entry) -> bool:
+    """Whether a record is of the file's present content."""
+    if not record.source:
         return False
     try:
         source = inputs.identify(workspace, entry, record.source)
@@ -166,6 +171,14 @@ def _is_done(workspace: Workspace, record: FeatureFile | None, entry: inputs.Ent
         with suppress(OSError):  # only spares the next run a hash
             record.model_copy(update={"source": source}).save(workspace)
     return source.sha256 == record.source.sha256
+
+
+def _history(
+    workspace: Workspace, training: Training, incoming: Mapping[str, inputs.Entry], file: str
+) -> dict[str, io.Location]:
+    keys = [TRAIN + name for name in training.sources]
+    keys += [incoming[name].key for name in takewhile(file.__ne__, incoming)]
+    return {key: workspace.root / key for key in keys}
 
 
 def _withdraw(workspace: Workspace, record: FeatureFile) -> None:

@@ -10,7 +10,6 @@ from rankwalk import io
 from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.versions import FORMAT, check_format, digest
 
-TRAIN, INCOMING = "features/train/", "features/incoming/"
 TABLES, INDEX = "store/tables", "results/features.csv"
 _TRAINING, _FILES, _VERSION = f"{TABLES}/current.json", f"{TABLES}/files", ".version.json"
 

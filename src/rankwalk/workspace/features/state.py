@@ -5,20 +5,16 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from rankwalk import io
-from rankwalk.tables import RankTable
-from rankwalk.tables.drift import DRIFT_SCHEMA
-from rankwalk.tables.storage import TableFile
+from rankwalk.tables import DRIFT_SCHEMA, RankTable, TableFile
 from rankwalk.workspace.features import inputs
 from rankwalk.workspace.features.records import (
-    INCOMING,
-    TRAIN,
     FeatureFile,
     TableVersion,
     Training,
     table_file,
 )
 from rankwalk.workspace.features.settings import FeatureSettings
-from rankwalk.workspace.paths import Workspace
+from rankwalk.workspace.paths import INCOMING, TRAIN, Workspace
 
 _FILES_SCHEMA = pl.Schema(
     {
@@ -75,18 +71,19 @@ class FeatureState:
         """For drawing: about `points` knots of each of a column's first `groups` groups."""
         if not self.table_file:
             return {}
-        with io.local(self.table_file) as path:
-            table = TableFile(path)
-            return {name: table.outline(name, points, groups) for name in [*table.knots][:columns]}
+        table = TableFile(self.table_file)
+        return {name: table.outline(name, points, groups) for name in list(table.knots)[:columns]}
 
     def lines(self) -> list[str]:
         """A few sentences on all of it; none in a workspace without features."""
         lines = []
+        counts = dict(self.files["status"].value_counts().sort("status").iter_rows())
+        files = ", ".join(f"{count:,} {status}" for status, count in counts.items()) or "none"
         if self.table:
             time = self.table.time.astimezone().isoformat(" ", "seconds")
-            counts = dict(self.files["status"].value_counts().sort("status").iter_rows())
-            files = ", ".join(f"{count:,} {status}" for status, count in counts.items())
-            lines.append(f"Rank table {self.table.id}, fitted {time}. Files: {files or 'none'}.")
+            lines.append(f"Rank table {self.table.id}, fitted {time}. Files: {files}.")
+        elif self.settings.walk:
+            lines.append(f"Features are ranked by period of {self.settings.time}. Files: {files}.")
         if self.fault:
             lines.append(f"No new rank table: {self.fault}")
         if self.is_due:
@@ -106,11 +103,12 @@ def feature_state(workspace: Workspace, settings: FeatureSettings) -> FeatureSta
     """
     training, versions = Training.load(workspace), TableVersion.load_all(workspace)
     known, results = FeatureFile.load_all(workspace), inputs.result_stamps(workspace)
-    records = []
-    for file, entry in inputs.list_features(workspace, INCOMING).items():
+    entries, records = inputs.list_features(workspace, INCOMING), []
+    tables = inputs.tables_for(entries, training.table, settings)
+    for file, entry in entries.items():
         record = known.get(file) or FeatureFile(file=file, result=file)
         is_same = record.source is not None and record.source.stamp == entry.stamp
-        holds = is_same and inputs.still_holds(record, training.table, settings.output, results)
+        holds = is_same and inputs.still_holds(record, tables[file], settings.output, results)
         is_retried = (
             record.status != "ranked" and not record.release and (is_same or not record.source)
         )
@@ -125,5 +123,5 @@ def _is_due(workspace: Workspace, settings: FeatureSettings, training: Training)
     stamps = {file: source.stamp for file, source in training.sources.items()}
     if stamps != {file: entry.stamp for file, entry in entries.items()}:
         return True
-    is_fitted = training.table == inputs.table_id(settings.recipe, training.sources)
+    is_fitted = training.table == inputs.table_id(settings, training.sources)
     return bool(entries) and not is_fitted and not training.fault
