@@ -153,6 +153,8 @@ def _record(draft: Draft, inputs: Inputs) -> Record:
 
 def _differences(now: Mapping[str, str], base: Run | None) -> dict[str, list[str]]:
     then = base.record.inputs | base.record.documents if base else {}
+    if base and base.record.format == 1 and SETTINGS in now:  # which kept no hash of it
+        then[SETTINGS] = now[SETTINGS]
     differing = [file for file, sha256 in now.items() if then.get(file) != sha256]
     return {
         "added": [file for file in differing if file not in then],

@@ -1,5 +1,6 @@
 """The store's memory: every accepted file by content hash, how it was read, and when it counted."""
 
+import json
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,7 +9,6 @@ from os.path import splitext
 from typing import NamedTuple
 
 import polars as pl
-import pyarrow as pa
 
 from rankwalk.errors import InputError
 from rankwalk.workspace.store import Store
@@ -36,7 +36,8 @@ class Version(NamedTuple):
 
 TIME = pl.Datetime("us", "UTC")
 _TYPES = {"arrival": pl.Int64(), "reading": pl.Int64(), "arrived": TIME, "submitted": TIME}
-_TYPES |= dict.fromkeys(["notes", "topics"], pl.List(pl.String))
+_LISTS = ["notes", "topics"]
+_TYPES |= dict.fromkeys(_LISTS, pl.List(pl.String))
 VERSION = pl.Schema({name: _TYPES.get(name, pl.String()) for name in Version._fields})
 SCHEMA = pl.Schema({**VERSION, "since": TIME, "until": TIME})
 
@@ -88,9 +89,11 @@ class Ledger:
 
 
 def version_table(versions: list[Version]) -> pl.DataFrame:
-    # Through Arrow, as polars takes 10 microseconds to make each list.
     columns = {name: [version[place] for version in versions] for place, name in enumerate(VERSION)}
-    return pl.DataFrame(pa.table(columns)).cast(VERSION)
+    # By way of JSON, as polars takes 10 microseconds to make a list from Python's.
+    columns |= {name: list(map(json.dumps, columns[name])) for name in _LISTS}
+    table = pl.DataFrame(columns, {**VERSION, **dict.fromkeys(_LISTS, pl.String)})
+    return table.with_columns(pl.col(_LISTS).str.json_decode(pl.List(pl.String)))
 
 
 def as_versions(rows: pl.DataFrame) -> Iterable[Version]:

@@ -28,7 +28,8 @@ def migrated(workspace: Workspace) -> Ledger:
     is_read = pl.col("file").str.starts_with(INBOX) | pl.col("file").str.starts_with(TRUTH)
     if ledger.rows.filter(is_read & pl.col("reading").is_null()).is_empty():
         return ledger
-    ids = [reading_id(*row, "format 1") for row in ledger.rows["file", "sha256"].iter_rows()]
+    pairs = ledger.rows["file", "sha256"].iter_rows()
+    ids = [reading_id(file, sha256, "format 1") for file, sha256 in pairs]
     versions = ledger.rows.with_columns(reading=pl.when(is_read).then(pl.Series(ids)))
     for folder in (INBOX, TRUTH):
         for rows, hashes in _stored_rows(workspace, folder):
@@ -60,4 +61,4 @@ def _stored_rows(workspace: Workspace, folder: str) -> Iterator[_Found]:
 
 def _widened(rows: pl.DataFrame) -> pl.DataFrame:
     rows = rows.with_columns(list=0, score=None)
-    return rows.select(*SCHEMA.names(), "file").cast(SCHEMA)  # type: ignore[arg-type]
+    return rows.select(*SCHEMA.names(), "file").cast(SCHEMA)
