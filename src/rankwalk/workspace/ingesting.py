@@ -83,7 +83,10 @@ def ingest(draft: Draft) -> Ingested:
         draft.workspace.store, inputs.ledger.current, found.lists, settings.features, settings.names
     )
     record.notes = found.notes + notes
-    record.rejected = [_with_topic(each) for each in record.rejected + found.set_aside]
+    lost = inputs.readings.lost
+    set_aside = [each for each in record.rejected if each.file not in lost] + found.set_aside
+    set_aside += [SetAside(file=file, status="rejected", reason=lost[file]) for file in lost]
+    record.rejected = [_with_topic(each) for each in set_aside]
     lists = prepare(
         found.lists,
         found.truth,
@@ -98,7 +101,8 @@ def ingest(draft: Draft) -> Ingested:
 def _evidence(inputs: Inputs) -> Evidence:
     versions = inputs.ledger.current
     lists, truth = (inputs.readings.rows(versions, folder) for folder in (INBOX, TRUTH))
-    assert lists is not None
+    if lists is None:
+        raise InputError("the stored rows and copies of every file are lost; restore store/")
     found = assemble(
         lists.drop("reading"),
         None if truth is None else truth.drop("reading"),

@@ -7,6 +7,7 @@ and its runs, so that a file which counted still counts if today's readers refus
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from pathlib import PurePosixPath
 
 import polars as pl
 
@@ -53,10 +54,15 @@ def _stored_rows(workspace: Workspace, folder: str) -> Iterator[_Found]:
             hashes = json.loads(pl.read_parquet_metadata(content)["rankwalk.index"])[1]
             rows = pl.read_parquet(content)
             yield _widened(rows) if folder == INBOX else rows, hashes
-    for run in map(Run, run_folders(workspace.runs)) if folder == INBOX else ():
+    for run in (run for run in map(Run, run_folders(workspace.runs)) if run.is_whole):
         with suppress(InputError):
-            if run.is_whole:
-                yield _widened(run.lists), run.record.inputs
+            hashes = run.record.inputs
+            if folder == INBOX:
+                yield _widened(run.lists), hashes
+            elif run.truth is not None:  # its rows name no file, but a file often names its topic
+                files = {PurePosixPath(f).stem: f for f in hashes if f.startswith(TRUTH)}
+                file = pl.col("topic").replace_strict(files, default=None, return_dtype=pl.String)
+                yield run.truth.with_columns(file=file), hashes
 
 
 def _widened(rows: pl.DataFrame) -> pl.DataFrame:

@@ -57,6 +57,7 @@ class Readings:
 
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store, self.settings = store, settings
+        self.lost: dict[str, str] = {}  # the files whose rows cannot be had, each with the cause
         self._rows: dict[str, pl.DataFrame] = {}
         self._used: dict[str, list[pl.Series]] = defaultdict(list)
         self._opened = dict.fromkeys([INBOX, TRUTH], 0)
@@ -83,7 +84,7 @@ class Readings:
     def rows(self, versions: pl.DataFrame, folder: str) -> pl.DataFrame | None:
         """The rows, with `file` and `reading`, of those of the ledger's rows that lie in a folder.
 
-        Any version will do, also one that counts no longer.
+        Any version will do, also one that counts no longer. None if there are no rows.
         """
         versions = versions.filter(pl.col("file").str.starts_with(folder))
         if versions.is_empty():
@@ -94,7 +95,8 @@ class Readings:
             lost = [self._read_again(v) for v in as_versions(self._missing(folder, missing))]
             self._hold(folder, lost, _PACKS_BEFORE_CACHING * len(lost))
         self._used[folder].append(versions["reading"])
-        return _of_readings(self._held(folder), versions["reading"])
+        rows = _of_readings(self._held(folder), versions["reading"])
+        return None if rows.is_empty() else rows
 
     def save_cache(self) -> None:
         for folder, used in self._used.items():
@@ -126,11 +128,14 @@ class Readings:
 
     def _read_again(self, version: Version) -> pl.DataFrame:
         """For rows that are lost or were never stored: from the original, by its spec."""
-        content = original(self.store, version.file, version.sha256)
-        reading = read(version.file, content, self.settings, json.loads(version.spec or "null"))
+        try:
+            content = original(self.store, version.file, version.sha256)
+            reading = read(version.file, content, self.settings, json.loads(version.spec or "null"))
+        except InputError as error:
+            reading = error
         if isinstance(reading, InputError):
-            cause = f"its stored rows are lost, and it cannot be read again: {reading.cause}"
-            raise InputError(cause, version.file, reading.place)
+            self.lost[version.file] = f"its stored rows are lost, and {reading.cause}"
+            return _no_rows()
         return _with_ids(stack({version.file: reading}), {version.file: version.reading})
 
 

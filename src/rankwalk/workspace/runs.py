@@ -202,17 +202,17 @@ class Run:
 
 
 def latest_run(workspace: Workspace) -> Run | None:
-    """The published run, if there is one."""
+    """The run that `results/latest` names. A copy may have lost that; then it is the newest."""
     latest = workspace.root / LATEST
-    if isinstance(latest, Path) and latest.is_symlink():
-        target = str(latest.readlink())
-    elif isinstance(latest, Path) and latest.is_dir():  # a copy of the workspace followed the link
-        target = next((folder.name for folder in run_folders(workspace.runs)), "")
-    else:
-        target = os.fsdecode(workspace.store.read(LATEST) or b"")
-    name = target.strip().rpartition("/")[2]
-    run = Run(workspace.runs / name)
-    return run if _RUN_ID.fullmatch(name) and run.folder.is_dir() else None
+    with suppress(FileNotFoundError, IsADirectoryError):
+        is_link = isinstance(latest, Path) and latest.is_symlink()
+        target = os.readlink(str(latest)) if is_link else os.fsdecode(latest.read_bytes())  # noqa: PTH115
+        name = target.strip().rpartition("/")[2]
+        if _RUN_ID.fullmatch(name) and (workspace.runs / name).is_dir():
+            return Run(workspace.runs / name)
+    return next(
+        (Run(each) for each in run_folders(workspace.runs) if (each / RECORD).is_file()), None
+    )
 
 
 def published_run(workspace: Workspace) -> Run:

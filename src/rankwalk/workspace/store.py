@@ -1,6 +1,5 @@
 """The files of a workspace, in a folder or a bucket, and the lease that admits one writer."""
 
-import json
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -111,11 +110,12 @@ class _Lease:
     def _read(self) -> tuple[str | None, float]:
         with suppress(FileNotFoundError), self.url.client() as client:
             found = client.get(self.url.key)
-            return found.meta["e_tag"], json.loads(bytes(found.bytes()))["seconds"]
+            version, words = found.meta["e_tag"], bytes(found.bytes()).split()
+            return version, float(words[0]) if words else 0  # a folder's lock, if copied, is empty
         return None, 0
 
     def _write(self, seconds: float) -> None:
-        content = json.dumps({"seconds": seconds, "nonce": uuid4().hex}).encode()
+        content = f"{seconds} {uuid4()}".encode()  # so that each write has its own ETag
         with self.writing, self.url.client() as client:
             mode = {"e_tag": self.version} if self.version else "create"
             self.version = client.put(self.url.key, content, mode=mode)["e_tag"]
