@@ -1,12 +1,11 @@
 """Helpers for tests that fill a workspace and read its results."""
 
 import os
-import shutil
 
 from polars.testing import assert_frame_equal
 
+from rankwalk import io
 from rankwalk.workspace.creating import create
-from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.updating import update
 
 AT_ONCE = "[run]\nsettle_seconds = 0\n"
@@ -21,7 +20,7 @@ def new_workspace(folder, settings=""):
 
 def configure(workspace, settings):
     """`settings` comes right after the header of [run], so it may begin with keys of that."""
-    workspace.settings_file.write_text(AT_ONCE + settings)
+    write(workspace, "rankwalk.toml", AT_ONCE + settings)
 
 
 def listing(items):
@@ -30,6 +29,9 @@ def listing(items):
 
 def write(workspace, file, text, modified=None):
     path = workspace.root / file
+    if not workspace.local:
+        io.write(path, text.encode())
+        return path
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
     if modified is not None:
@@ -54,10 +56,16 @@ def set_aside(run):
     return {file.file: file.status for file in run.record.rejected}
 
 
+def copy_of(workspace, place, skip=io.is_hidden):
+    copy = create(place)
+    for file in io.list_files(workspace.root, skip):
+        copy.store.write(file, workspace.store.read(file))
+    return copy
+
+
 def clean_run(workspace, folder):
     """The result of the same inputs in a workspace without a past."""
-    shutil.copytree(workspace.root, folder, ignore=shutil.ignore_patterns("store", "results"))
-    return update(Workspace(folder))
+    return update(copy_of(workspace, folder, ("store", "results").__contains__))
 
 
 def assert_same(consensus, expected):

@@ -5,12 +5,23 @@ import resource
 import signal
 import sys
 
+from workspace.desk import listing
+
+from rankwalk.workspace import store
 from rankwalk.workspace.updating import update
+
+
+def in_child(environment, target, *arguments):
+    """The server that forks this process may be older than the bucket's variables."""
+    os.environ.update(environment)
+    target(*arguments)
 
 
 def traced_update(workspace, fatal_line=None):
     """Give the lines that a run passes in the code that writes; SIGKILL it at `fatal_line`."""
     lines = {}
+    if fatal_line:
+        store.LEASE_SECONDS = 0.3  # so that the next run need not wait long
 
     def trace(frame, event, _):
         file = frame.f_code.co_filename
@@ -41,8 +52,13 @@ def update_with_room_for(workspace, size):
 
 def send_and_update(workspace, name, start):
     for week in range(4):
-        path = workspace.inbox / f"w{week}" / f"{name}.csv"
-        path.with_name(f".{name}").write_text("item,rank\nC,1\nA,2\n")
-        path.with_name(f".{name}").replace(path)
+        workspace.store.write(f"inbox/w{week}/{name}.csv", listing("CA").encode())
         start.wait(60)
         update(workspace)
+
+
+def hold_lease_for_good(workspace, holding):
+    store.LEASE_SECONDS = 1.0
+    with workspace.store.lease("job"):
+        holding.set()
+        signal.pause()

@@ -38,7 +38,7 @@ def test_a_heading_is_pointed_out_as_by_combine_also_from_the_cache(workspace):
         send(workspace, f"{name}.csv", "ABCDE")
     run = update(workspace)
     assert "if it is a heading" in " ".join(run.notes)
-    assert_same(run.consensus, rankwalk.combine(workspace.inbox))
+    assert_same(run.consensus, rankwalk.combine(str(workspace.inbox)))
 
 
 def test_truths_find_their_week_or_say_that_they_do_not(workspace):
@@ -60,7 +60,7 @@ def test_a_stray_file_is_pointed_out_and_does_not_lead(workspace):
     assert "inbox/bo.csv" in run.notes[0]
     assert Analysis(from_run(workspace, run)).leading_topic == "2027-W02"
     assert overview(run, 1, 1, 1).ranking["topic"][0] == "2027-W02"
-    assert rankwalk.explain(workspace.root, "A").topic == "2027-W02"
+    assert rankwalk.explain(str(workspace), "A").topic == "2027-W02"
 
 
 def test_submit_asks_for_the_topic(workspace):

@@ -7,10 +7,11 @@ import polars as pl
 import pytest
 from workspace.desk import BROKEN, assert_same, configure, order, send, send_as, write
 
+from rankwalk import io
 from rankwalk.errors import InputError
 from rankwalk.workspace.backtesting import add_backtest
 from rankwalk.workspace.ledger import LEDGER, ORIGINALS
-from rankwalk.workspace.runs import LATEST, Run, latest_run, run_folders
+from rankwalk.workspace.runs import Run, latest_run, run_folders
 from rankwalk.workspace.times import parse_time
 from rankwalk.workspace.updating import update
 
@@ -26,9 +27,10 @@ def test_as_of_reproduces_every_past_run_with_its_settings_and_truths(workspace)
         lambda: send_as(workspace, "w4/again.csv", "bo", "BAC", modified=1000),
         lambda: write(workspace, "inbox/w1/ada.csv", BROKEN),
         lambda: configure(workspace, '[consensus]\nmethod = "mean"\n'),
-        lambda: (workspace.truth / "all.csv").unlink(),
-        lambda: (workspace.inbox / "w2/bo.csv").unlink(),
+        lambda: io.remove(workspace.truth / "all.csv"),
+        lambda: io.remove(workspace.inbox / "w2/bo.csv"),
     ]
+    configure(workspace, "keep_runs = 99\n")
     runs = [(change(), update(workspace))[1] for change in changes]
     ledger = (workspace.root / LEDGER).read_bytes()
     for run in runs:
@@ -62,8 +64,7 @@ def test_a_word_is_no_time():
 
 def test_the_record_has_inputs_settings_version_and_residuals(workspace):
     path = send(workspace, "ada.csv", "AB")
-    update(workspace)
-    record = json.loads(((workspace.root / LATEST) / "run.json").read_text())
+    record = json.loads((update(workspace).folder / "run.json").read_bytes())
     stored = workspace.root / ORIGINALS / f"{record['inputs']['inbox/ada.csv']}.csv"
     assert stored.read_bytes() == path.read_bytes()
     assert record["settings"]["consensus"]["method"] == "luce"
@@ -90,19 +91,19 @@ def test_a_late_backtest_lands_in_its_own_run(workspace):
     send(workspace, "emil.csv", "ABC")
     second = update(workspace)
     add_backtest(first)
-    assert not ((workspace.root / LATEST) / "backtest.parquet").exists()
+    assert not (workspace.latest().folder / "backtest.parquet").exists()
     assert "mean" in second.last_backtested.table("backtest")["method"]
 
 
 def test_the_formats_of_a_later_release_are_refused(workspace):
     send(workspace, "ada.csv", "AB")
     record = update(workspace).folder / "run.json"
-    ours = record.read_text()
-    record.write_text('{"format": 3}')
+    ours = record.read_bytes()
+    io.write(record, b'{"format": 3}')
     with pytest.raises(InputError, match="upgrade rankwalk"):
         update(workspace)
-    record.write_text(ours)
-    with (workspace.root / LEDGER).open("wb") as file:
+    io.write(record, ours)
+    with io.replacing(workspace.root / LEDGER) as file:
         pl.DataFrame({"other": [1]}).write_parquet(file, metadata={"rankwalk.format": "3"})
     with pytest.raises(InputError, match="upgrade rankwalk"):
         update(workspace)

@@ -9,33 +9,34 @@ import pytest
 from workspace.desk import BROKEN, assert_same, order, send, set_aside, write
 
 import rankwalk
+from rankwalk import io
 from rankwalk.errors import InputError
 from rankwalk.workspace import settling
 from rankwalk.workspace.ledger import LEDGER
 from rankwalk.workspace.paths import FAILURE
-from rankwalk.workspace.runs import LATEST, latest_run
+from rankwalk.workspace.runs import latest_run
 from rankwalk.workspace.updating import update
 
 EXAMPLE = Path(__file__).parents[2] / "data" / "example"
 
 
 def test_the_example_gives_the_numbers_of_combine(workspace):
-    for folder in ("inbox", "truth"):
-        shutil.copytree(EXAMPLE / folder, workspace.root / folder, dirs_exist_ok=True)
+    for file in io.list_files(EXAMPLE, ("store", "results", "rankwalk.toml").__contains__):
+        workspace.store.write(file, (EXAMPLE / file).read_bytes())
     run = update(workspace)
     assert set_aside(run) == {}
     assert run.lists["trust"].is_not_null().any()
-    assert_same(run.consensus, rankwalk.combine(workspace.inbox, truth=workspace.truth))
+    assert_same(run.consensus, rankwalk.combine(str(workspace.inbox), truth=str(workspace.truth)))
 
 
-def test_real_inputs_give_the_numbers_of_combine(workspace, shared):
+def test_real_inputs_give_the_numbers_of_combine(folder, shared):
     files = [*(shared / "files" / "preflib").iterdir(), shared / "data/skating/rankings.parquet"]
     for file in files:
-        (workspace.inbox / file.name).mkdir()
-        shutil.copy(file, workspace.inbox / file.name)
-    run = update(workspace)
+        (folder.inbox / file.name).mkdir()
+        shutil.copy(file, folder.inbox / file.name)
+    run = update(folder)
     assert set_aside(run) == {}
-    assert_same(run.consensus, rankwalk.combine(workspace.inbox))
+    assert_same(run.consensus, rankwalk.combine(folder.inbox))
 
 
 def test_removing_a_file_withdraws_it(workspace):
@@ -43,7 +44,7 @@ def test_removing_a_file_withdraws_it(workspace):
     files = [send(workspace, f"{name}.csv", "BA") for name in ("bo", "cy")]
     assert order(update(workspace)) == "BA"
     for file in files:
-        file.unlink()
+        io.remove(file)
     assert order(update(workspace)) == "AB"
 
 
@@ -51,7 +52,7 @@ def test_a_broken_first_version_is_set_aside_with_row_and_cause(workspace):
     send(workspace, "ada.csv", "AB")
     write(workspace, "inbox/bo.csv", BROKEN)
     run = update(workspace)
-    [row] = pl.read_csv(((workspace.root / LATEST) / "rejected.csv").read_bytes()).to_dicts()
+    [row] = pl.read_csv((run.folder / "rejected.csv").read_bytes()).to_dicts()
     assert (row["file"], row["status"]) == ("inbox/bo.csv", "rejected")
     assert "4" in row["place"] and "twice" in row["reason"]
     assert not row["earlier_version_counts"]
@@ -63,15 +64,15 @@ def test_a_file_edited_into_a_broken_state_keeps_its_last_good_version(workspace
     send(workspace, "other/bo.csv", "AB")
     update(workspace)
     for forget in (False, False, True):
-        path.write_text(BROKEN)
+        write(workspace, "inbox/ada.csv", BROKEN)
         if forget:
-            shutil.rmtree(workspace.root / "store/cache")
+            io.remove_folder(workspace.root / "store/cache")
         run = update(workspace)
         assert order(run) == "CAB"
         assert [file.earlier_version_counts for file in run.record.rejected] == [True]
-    path.unlink()
+    io.remove(path)
     assert order(update(workspace)) == ""
-    path.write_text(BROKEN)
+    write(workspace, "inbox/ada.csv", BROKEN)
     assert order(update(workspace)) == ""
 
 
@@ -83,34 +84,34 @@ def test_a_file_edited_into_a_broken_state_keeps_its_last_good_version(workspace
         (lambda inbox: (inbox / "ada.csv").replace(inbox / "ada.pdf"), "ada.pdf"),
     ],
 )
-def test_with_nothing_usable_the_results_stay(workspace, mishap, words):
-    send(workspace, "ada.csv", "AB")
-    before = update(workspace)
-    ledger = (workspace.root / LEDGER).read_bytes()
-    mishap(workspace.inbox)
+def test_with_nothing_usable_the_results_stay(folder, mishap, words):
+    send(folder, "ada.csv", "AB")
+    before = update(folder)
+    ledger = (folder.root / LEDGER).read_bytes()
+    mishap(folder.inbox)
     with pytest.raises(InputError, match=words):
-        update(workspace)
-    assert latest_run(workspace) == before
-    assert (workspace.root / LEDGER).read_bytes() == ledger
-    assert words in (workspace.root / FAILURE).read_text()
-    shutil.rmtree(workspace.inbox, ignore_errors=True)
-    send(workspace, "ada.csv", "BA")
-    assert order(update(workspace)) == "BA"
-    assert not (workspace.root / FAILURE).exists()
+        update(folder)
+    assert latest_run(folder) == before
+    assert (folder.root / LEDGER).read_bytes() == ledger
+    assert words in (folder.root / FAILURE).read_text()
+    shutil.rmtree(folder.inbox, ignore_errors=True)
+    send(folder, "ada.csv", "BA")
+    assert order(update(folder)) == "BA"
+    assert not (folder.root / FAILURE).exists()
 
 
 def test_a_renamed_file_is_its_new_expert(workspace):
     path = send(workspace, "ada.csv", "AB")
     update(workspace)
-    path.rename(path.with_name("bo.csv"))
+    io.move(path, path.with_name("bo.csv"))
     assert update(workspace).consensus.experts["expert"].to_list() == ["bo"]
 
 
-def test_a_file_that_vanishes_after_the_listing_is_withdrawn(workspace, monkeypatch):
-    send(workspace, "ada.csv", "AB")
-    fleeting = send(workspace, "bo.csv", "BA")
+def test_a_file_that_vanishes_after_the_listing_is_withdrawn(folder, monkeypatch):
+    send(folder, "ada.csv", "AB")
+    fleeting = send(folder, "bo.csv", "BA")
     monkeypatch.setattr(settling.time, "sleep", lambda _: fleeting.unlink(missing_ok=True))
-    run = update(workspace)
+    run = update(folder)
     assert (list(run.record.inputs), set_aside(run)) == (["inbox/ada.csv"], {})
 
 
@@ -125,15 +126,17 @@ def test_names_of_files_stay_text(workspace):
     experts = ["[ab]*?", "<img src=x>", "=1+1", "a'b\"c", "{x}%s"]
     for expert in experts:
         send(workspace, f"w[1]/{expert}.csv", "AB")
-    send(workspace, "w[1]/" + os.fsdecode(b"caf\xe9.csv"), "AB")
+    if workspace.local:  # where a name may hold bytes that are not text
+        send(workspace, "w[1]/" + os.fsdecode(b"caf\xe9.csv"), "AB")
+        experts.append("caf\\xe9")
     run = update(workspace)
-    assert set(run.consensus.experts.filter(topic="w[1]")["expert"]) == {*experts, "caf\\xe9"}
+    assert set(run.consensus.experts.filter(topic="w[1]")["expert"]) == set(experts)
 
 
-def test_a_folder_that_cannot_be_listed_withdraws_nothing(workspace, monkeypatch):
-    send(workspace, "w1/ada.csv", "AB")
-    send(workspace, "w2/ada.csv", "AB")
-    before, scandir = update(workspace), os.scandir
+def test_a_folder_that_cannot_be_listed_withdraws_nothing(folder, monkeypatch):
+    send(folder, "w1/ada.csv", "AB")
+    send(folder, "w2/ada.csv", "AB")
+    before, scandir = update(folder), os.scandir
 
     def refusing(folder):
         if str(folder).endswith("w2"):
@@ -142,19 +145,19 @@ def test_a_folder_that_cannot_be_listed_withdraws_nothing(workspace, monkeypatch
 
     monkeypatch.setattr(os, "scandir", refusing)
     with pytest.raises(PermissionError):
-        update(workspace)
-    assert latest_run(workspace) == before
+        update(folder)
+    assert latest_run(folder) == before
 
 
-def test_a_broken_truth_is_rejected_and_a_missing_folder_is_no_withdrawal(workspace):
-    send(workspace, "w1/ada.csv", "AB")
-    write(workspace, "truth/good.csv", "topic,item,value\nw1,a,1\nw1,B,2\n")
-    write(workspace, "truth/bad.csv", "topic,item,value\nw2,A,1\nw2,A,2\n")
-    run = update(workspace)
+def test_a_broken_truth_is_rejected_and_a_missing_folder_is_no_withdrawal(folder):
+    send(folder, "w1/ada.csv", "AB")
+    write(folder, "truth/good.csv", "topic,item,value\nw1,a,1\nw1,B,2\n")
+    write(folder, "truth/bad.csv", "topic,item,value\nw2,A,1\nw2,A,2\n")
+    run = update(folder)
     assert set_aside(run) == {"truth/bad.csv": "rejected"}
     assert run.truth.sort("item").rows() == [("w1", "A", 1), ("w1", "B", 2)]
-    shutil.rmtree(workspace.truth)
+    shutil.rmtree(folder.truth)
     with pytest.raises(InputError, match="withdraw every truth"):
-        update(workspace)
-    workspace.truth.mkdir()
-    assert update(workspace).truth is None
+        update(folder)
+    folder.truth.mkdir()
+    assert update(folder).truth is None

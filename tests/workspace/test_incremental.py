@@ -1,12 +1,10 @@
 """Only what changed is parsed and solved, and the result is that of a clean run."""
 
-import os
-import shutil
-
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from workspace.desk import assert_same, clean_run, configure, new_workspace, order, send, write
 
+from rankwalk import io
 from rankwalk.workspace import ingesting, readings, solving
 from rankwalk.workspace.updating import drafting, update
 
@@ -55,15 +53,15 @@ def test_one_changed_file_is_one_parse_and_one_topic(workspace):
 
 
 def test_a_run_with_nothing_new_publishes_no_copy(workspace):
-    first_file = send(workspace, "ada.csv", "AB")
+    send(workspace, "ada.csv", "AB")
     send(workspace, "bo.csv", "AB")
     first = update(workspace)
-    os.utime(first_file)
+    send(workspace, "ada.csv", "AB")
     configure(workspace, '[schedule]\ncron = "0 3 * * *"\n')
     assert update(workspace) == first
-    shutil.rmtree(workspace.root / "store/cache")
+    io.remove_folder(workspace.root / "store/cache")
     assert update(workspace) == first
-    assert list(workspace.runs.iterdir()) == [first.folder]
+    assert io.list_folders(workspace.runs) == [first.id]
 
 
 def test_changed_reading_settings_are_applied_to_unchanged_files(workspace):
@@ -88,7 +86,7 @@ def test_other_code_parses_and_solves_everything_again(workspace, monkeypatch):
 def test_deleted_results_and_a_damaged_cache_are_made_again(workspace):
     send(workspace, "ada.csv", "AB")
     update(workspace)
-    shutil.rmtree(workspace.runs)
-    for file in (workspace.root / "store/cache").iterdir():
-        file.write_bytes(b"damaged")
+    io.remove_folder(workspace.runs)
+    for key in workspace.store.list("store/cache"):
+        workspace.store.write(key, b"damaged")
     assert order(update(workspace)) == "AB"

@@ -5,15 +5,16 @@ import shutil
 
 from workspace.desk import BROKEN, order, send, send_as, set_aside, write
 
+from rankwalk import io
 from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.runs import LATEST
 from rankwalk.workspace.updating import update
 
 
-def test_within_one_run_the_modification_time_decides(workspace):
-    send_as(workspace, "a.csv", "ada", "AB", modified=2000)
-    send_as(workspace, "b.csv", "ada", "BA", modified=1000)
-    run = update(workspace)
+def test_within_one_run_the_modification_time_decides(folder):
+    send_as(folder, "a.csv", "ada", "AB", modified=2000)
+    send_as(folder, "b.csv", "ada", "BA", modified=1000)
+    run = update(folder)
     assert (order(run), set_aside(run)) == ("AB", {"inbox/b.csv": "superseded"})
     assert "inbox/a.csv" in run.record.rejected[0].reason
 
@@ -23,7 +24,7 @@ def test_a_later_copy_wins_even_with_an_old_modification_time(workspace):
     update(workspace)
     later = send_as(workspace, "a.csv", "ada", "BA", modified=1000)
     assert order(update(workspace)) == "BA"
-    later.unlink()
+    io.remove(later)
     assert order(update(workspace)) == "AB"
 
 
@@ -31,19 +32,19 @@ def test_a_file_that_is_renamed_or_touched_keeps_its_place(workspace):
     old = send_as(workspace, "a.csv", "ada", "AB", modified=1000)
     send_as(workspace, "b.csv", "ada", "BA", modified=2000)
     update(workspace)
-    old = old.rename(old.with_name("z.csv"))
+    io.move(old, old.with_name("z.csv"))
     assert order(update(workspace)) == "BA"
-    os.utime(old)
+    old = send_as(workspace, "z.csv", "ada", "AB")
     assert order(update(workspace)) == "BA"
     workspace.submit(old)
     assert order(update(workspace)) == "AB"
 
 
-def test_copying_the_workspace_keeps_the_order_and_its_results_usable(workspace, tmp_path):
-    send_as(workspace, "a.csv", "ada", "AB", modified=2000)
-    send_as(workspace, "b.csv", "ada", "BA", modified=1000)
-    update(workspace)
-    copy = Workspace(shutil.copytree(workspace.root, tmp_path / "copy", copy_function=shutil.copy))
+def test_copying_the_workspace_keeps_the_order_and_its_results_usable(folder, tmp_path):
+    send_as(folder, "a.csv", "ada", "AB", modified=2000)
+    send_as(folder, "b.csv", "ada", "BA", modified=1000)
+    update(folder)
+    copy = Workspace(shutil.copytree(folder.root, tmp_path / "copy", copy_function=shutil.copy))
     os.utime(copy.inbox / "b.csv")
     send(copy, "other/bo.csv", "XY")
     run = update(copy)
@@ -52,7 +53,8 @@ def test_copying_the_workspace_keeps_the_order_and_its_results_usable(workspace,
 
 
 def test_only_the_contested_lists_of_a_file_are_superseded(workspace):
-    write(workspace, "inbox/all.csv", "expert,item,rank\nada,A,1\nada,B,2\nbo,A,1\nbo,B,2\n", 1000)
+    write(workspace, "inbox/all.csv", "expert,item,rank\nada,A,1\nada,B,2\nbo,A,1\nbo,B,2\n")
+    update(workspace)
     send(workspace, "ada.csv", "BA")
     files = update(workspace).lists.select("expert", "file").unique().sort("expert")
     assert files.rows() == [("ada", "inbox/ada.csv"), ("bo", "inbox/all.csv")]
