@@ -16,10 +16,10 @@ import polars as pl
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
-from rankwalk.api import Request
 from rankwalk.chain.arrays import Floats, Ints, Mask
 from rankwalk.errors import InputError, TooLargeError
 from rankwalk.readers import counted, quoted, some
+from rankwalk.request import Request
 
 DEFAULT_LOAD = 8
 MAX_CELLS = 500_000_000  # experts x items, each a byte in a few matrices
@@ -245,7 +245,7 @@ def _evidence(so_far: Any, top: int) -> tuple[list[tuple[str, str]], dict[str, f
     if (topics := request.table["topic"].n_unique()) > 1:
         raise InputError(f"the lists so far must be on one topic, and these are on {topics:,}")
     chance = pl.col("top_chance").fill_null(0.5)
-    doubt = request.solve(intervals=True).ranking.select("item", chance * (1 - chance))
+    doubt = request.prepared().solve(intervals=True).ranking.select("item", chance * (1 - chance))
     return request.table.select("expert", "item").rows(), dict(doubt.rows())
 
 

@@ -10,12 +10,15 @@ import polars as pl
 from rankwalk.errors import InputError
 from rankwalk.evaluation.preparation import prepare
 from rankwalk.methods import Consensus
-from rankwalk.readers import DEFAULT_TOPIC, assemble, by_note, some
+from rankwalk.readers import DEFAULT_TOPIC, by_note, some
 from rankwalk.workspace.drafts import Draft
 from rankwalk.workspace.features.evidence import consensus_features
 from rankwalk.workspace.intake import Intake, take_in
 from rankwalk.workspace.ledger import Ledger, original
 from rankwalk.workspace.listing import DOCUMENTS, input_stamps, require_inbox
+from rankwalk.workspace.panel.evidence import gather
+from rankwalk.workspace.panel.frozen import load_frozen
+from rankwalk.workspace.panel.state import Panel
 from rankwalk.workspace.paths import INBOX, SETTINGS, TRUTH, Workspace
 from rankwalk.workspace.readings import Readings
 from rankwalk.workspace.runs import Record, Run, SetAside, latest_run, run_id
@@ -43,19 +46,6 @@ class Inputs:
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """The lists and truths that count, with their names made one."""
-
-    lists: pl.DataFrame
-    truth: pl.DataFrame | None
-    notes: list[str] = field(default_factory=list)
-    set_aside: list[SetAside] = field(default_factory=list)
-    coverage: pl.DataFrame | None = None  # these two as `prepare` takes them
-    stood: pl.DataFrame | None = None
-    frozen: Consensus | None = None  # topics that are published as given, and not solved
-
-
-@dataclass(frozen=True)
 class Ingested:
     """What `ingest` hands to the later steps. `lists` is empty unless the run `is_new`."""
 
@@ -65,7 +55,8 @@ class Ingested:
     lists: pl.DataFrame = field(default_factory=pl.DataFrame)
     truth: pl.DataFrame | None = None
     features: pl.DataFrame | None = None
-    frozen: Consensus | None = None
+    frozen: Consensus | None = None  # closed rounds, which are published as given and not solved
+    stood: pl.DataFrame | None = None  # the lists that earn a track record, if not all do
 
     @property
     def files_read(self) -> int:
@@ -75,46 +66,43 @@ class Ingested:
 def ingest(draft: Draft) -> Ingested:
     """Take in the files that changed, and assemble the lists unless the latest run has them."""
     inputs = _past(draft) if draft.as_of else _present(draft)
-    record = _record(draft, inputs)
+    workspace, settings, versions = draft.workspace, inputs.settings, inputs.ledger.current
+    panel = Panel.of(inputs.documents.get, settings.schedule.timezone)
+    record = _record(draft, inputs, panel)
     if draft.base and draft.base.record.fingerprint == record.fingerprint:
         return Ingested(inputs, record, is_new=False)
-    found, settings = _evidence(inputs), inputs.settings
-    features, notes = consensus_features(
-        draft.workspace.store, inputs.ledger.current, found.lists, settings.features, settings.names
+    found, frozen = (
+        gather(inputs.ledger, inputs.readings, panel, settings),
+        load_frozen(workspace, panel),
     )
-    record.notes = found.notes + notes
     lost = inputs.readings.lost
     set_aside = [each for each in record.rejected if each.file not in lost] + found.set_aside
     set_aside += [SetAside(file=file, status="rejected", reason=lost[file]) for file in lost]
     record.rejected = [_with_topic(each) for each in set_aside]
-    lists = prepare(
-        found.lists,
-        found.truth,
-        settings.consensus,
-        coverage=found.coverage,
-        features=features,
-        stood=found.stood,
-    )
-    return Ingested(inputs, record, True, lists, found.truth, features, found.frozen)
+    record.failed_topics = frozen.damaged
+    if found.lists.is_empty() and not frozen.lists:
+        raise _nothing_usable(workspace, record.rejected)
 
-
-def _evidence(inputs: Inputs) -> Evidence:
-    versions = inputs.ledger.current
-    lists, truth = (inputs.readings.rows(versions, folder) for folder in (INBOX, TRUTH))
-    if lists is None:
-        raise InputError("the stored rows and copies of every file are lost; restore store/")
-    found = assemble(
-        lists.drop("reading"),
-        None if truth is None else truth.drop("reading"),
-        inputs.settings.names,
-        arrival=versions.sort("arrival")["file"].to_list(),
+    lists, features = found.lists, None
+    if len(lists):
+        rules = panel.name_rules(settings.names)
+        features, notes = consensus_features(
+            workspace.store, versions, lists, settings.features, rules
+        )
+        noted = versions.filter(pl.col("notes").list.len() > 0).sort("file")["file", "notes"]
+        record.notes = _strays(versions, lists) + found.notes + by_note(dict(noted.rows())) + notes
+        lists = prepare(
+            lists,
+            found.truth,
+            settings.consensus,
+            coverage=found.coverage,
+            features=features,
+            stood=found.stood,
+        )
+    lists = frozen.in_place_of(lists)
+    return Ingested(
+        inputs, record, True, lists, found.truth, features, frozen.consensus, found.stood
     )
-    noted = versions.filter(pl.col("notes").list.len() > 0).sort("file")["file", "notes"]
-    notes = _strays(versions, found.table) + found.notes + by_note(dict(noted.iter_rows()))
-    superseded = [
-        SetAside(file=file, status="superseded", reason=reason) for file, reason in found.superseded
-    ]
-    return Evidence(found.table, found.truth, notes, superseded)
 
 
 def _strays(versions: pl.DataFrame, lists: pl.DataFrame) -> list[str]:
@@ -131,14 +119,15 @@ def _with_topic(file: SetAside) -> SetAside:
     return file.model_copy(update={"topic": file.topic or subfolder or None})
 
 
-def _record(draft: Draft, inputs: Inputs) -> Record:
+def _record(draft: Draft, inputs: Inputs, panel: Panel) -> Record:
     versions = inputs.ledger.current.sort("file")
     hashes = dict(zip(versions["file"].to_list(), versions["sha256"].to_list(), strict=True))
     set_aside = inputs.intake.set_aside if inputs.intake else []
     settings = inputs.settings.that_shape_results()
     # The settings count by what they say, so that a new comment or schedule makes no new run.
     shaping = versions.filter(pl.col("file") != SETTINGS)["file", "sha256", "arrival"]
-    story = json.dumps([settings, [str(each) for each in set_aside]])
+    deadlines = [each.deadline for each in panel.rounds.values()]  # they depend on the time zone
+    story = json.dumps([settings, set_aside, deadlines], default=str)
     differences = _differences(hashes, draft.base)
     documents = {name: hashes.pop(name) for name in DOCUMENTS if name in hashes}
     return Record(

@@ -37,12 +37,20 @@ class Reporting(_Section):
     anonymous: bool = False
 
 
+class PanelSettings(_Section):
+    carry_over: Annotated[float, Field(ge=0, le=1)] = 0
+    counts: tuple[str, ...] = ()
+    guests: tuple[str, ...] = ()
+    hindsight: bool = False
+
+
 class Settings(_Section):
     consensus: Options = Options()
     names: NameRules = NameRules()
     reading: ReadOptions = ReadOptions()
     files: dict[str, ReadOptions] = {}
     truth: ReadOptions = ReadOptions()
+    panel: PanelSettings = PanelSettings()
     schedule: Schedule = Schedule()
     run: Running = Running()
     features: FeatureSettings = FeatureSettings()
@@ -57,15 +65,21 @@ class Settings(_Section):
             return values
         return values | {"files": files}
 
-    def reading_for(self, file: str) -> ReadOptions:
-        """The options of the first pattern that fits a path within the inbox, or its last part."""
+    def pattern_for(self, file: str) -> str | None:
+        """Of `files`: a path within the inbox, or else the first that fits it or its last part."""
         fitting = (
-            options
-            for pattern, options in self.files.items()
+            pattern
+            for pattern in self.files
             for name in (file, PurePosixPath(file).name)
             if name == pattern or fnmatch(name.lower(), pattern.lower())
         )
-        options = next(fitting, self.reading)
+        return file if file in self.files else next(fitting, None)
+
+    def reading_for(self, file: str) -> ReadOptions:
+        """The options for a path within the inbox."""
+        options = (
+            self.reading if (pattern := self.pattern_for(file)) is None else self.files[pattern]
+        )
         return replace(options, exact=True) if self.names.exact else options
 
     def that_shape_results(self) -> dict[str, Any]:

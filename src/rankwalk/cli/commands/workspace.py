@@ -13,8 +13,8 @@ def register(add_command: Callable[..., ArgumentParser]) -> None:
         add_command, "submit", submit, "check a file and put it in the inbox"
     )
     parser.add_argument("file", metavar="FILE", help="a path or a URL")
-    parser.add_argument("--topic", help="the inbox's subfolder to put it in")
-    parser.add_argument("--expert", help="the name to give the file, and so its list")
+    parser.add_argument("--topic", help="the only topic that it holds for; its subfolder")
+    parser.add_argument("--expert", help="the only expert that it holds for; its name")
 
     parser = workspace_command(add_command, "status", status, "show the latest consensus")
     parser.add_argument("--topic", help="show this topic, in full")
@@ -34,22 +34,16 @@ def submit(arguments: Namespace) -> None:
     from rankwalk.workspace.paths import Workspace
 
     workspace = Workspace.at(arguments.workspace)
-    place, reading = submitting.submit(workspace, arguments.file, arguments.topic, arguments.expert)
-    tell(reading.notes)
-    lists = reading.table.n_unique(["topic", "expert"])
-    print(printable(f"Placed {place} (lists: {lists:,}, rows: {reading.table.height:,})."))
+    place, found = submitting.submit(workspace, arguments.file, arguments.topic, arguments.expert)
+    tell(found.notes)
+    lists = found.table.n_unique(["topic", "expert"])
+    print(printable(f"Placed {place} (lists: {lists:,}, rows: {found.table.height:,})."))
+    if found.is_late:
+        print("It is late: it is kept, but counts only if the deadline is moved.")
 
 
 def status(arguments: Namespace) -> None:
-    from rankwalk.cli.picture import feature_lines, show_pending, show_run, some_lines
+    from rankwalk.cli.picture import show_status
     from rankwalk.workspace.paths import Workspace
-    from rankwalk.workspace.runs import latest_run, published_run
 
-    workspace = Workspace.at(arguments.workspace)
-    try:
-        features = feature_lines(workspace)
-        if latest_run(workspace) or not features:
-            show_run(published_run(workspace), arguments.topic, with_experts=True)
-        some_lines(features, "results/features.csv")
-    finally:
-        show_pending(workspace)
+    show_status(Workspace.at(arguments.workspace), arguments.topic)

@@ -1,0 +1,231 @@
+"""All that the panel's tables say, as one value."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from datetime import UTC, tzinfo
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, Literal
+
+import polars as pl
+
+from rankwalk import io
+from rankwalk.readers import NameRules, some
+from rankwalk.topics import in_natural_order
+from rankwalk.workspace.panel.documents import (
+    ASSIGNMENTS,
+    CLOSINGS,
+    DOCUMENTS,
+    EXPERTS,
+    ITEMS,
+    ROUNDS,
+    key,
+    keys,
+)
+from rankwalk.workspace.panel.roster import Expert, between_commas, names_in, read_roster, spellings
+from rankwalk.workspace.panel.rounds import Closing, Round
+from rankwalk.workspace.settings import SETTINGS, load_settings, parse_settings
+
+if TYPE_CHECKING:
+    from rankwalk.workspace.paths import Workspace
+    from rankwalk.workspace.runs import Run
+
+VIEW = ["topic", "expert", "item"]
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """The roster, the items and the rounds. Each may be empty."""
+
+    experts: dict[str, Expert]
+    items: pl.DataFrame
+    rounds: dict[str, Round]
+    assignments: pl.DataFrame
+    closings: list[Closing]
+    expert_names: dict[str, str]  # what each spelling stands for
+    item_names: dict[str, str]
+
+    @classmethod
+    def of(cls, read: Callable[[str], bytes | None], zone: tzinfo = UTC) -> "Panel":
+        """From a way to read a workspace's file. Deadlines without an offset are in `zone`."""
+        return _parse(zone, *io.at_once(read, [document.name for document in DOCUMENTS]))
+
+    @property
+    def active_experts(self) -> list[str]:
+        """The roster, but for those with a load of 0."""
+        return [name for name, expert in self.experts.items() if expert.load != 0]
+
+    def round(self, topic: str) -> Round:
+        return self._rounds_by_key.get(key(topic)) or Round(topic)
+
+    def expert_named(self, name: str) -> str | None:
+        """The expert on the roster who has this name, or this other name."""
+        return self._experts_by_key.get(key(name)) or self._experts_by_key.get(
+            key(re.sub(r"[_.-]| ?\(\d+\)$", " ", name))
+        )
+
+    def members(self, names: pl.Series, topics: pl.Series) -> pl.Series:
+        """For each name, as a file or a cell on a topic gives it, the expert on the roster."""
+        if not self.experts:
+            return names.clear(len(names))
+        return pl.Series([n and self.expert_named(n) for n in names], dtype=pl.String)
+
+    def name_rules(self, rules: NameRules) -> NameRules:
+        """The settings' rules for names, with the other names of experts and items."""
+        return replace(
+            rules,
+            aliases={**self.item_names, **rules.aliases},
+            experts={**self.expert_names, **rules.experts},
+        )
+
+    def items_of(self, topic: str) -> pl.DataFrame:
+        """`item`, `group` and the columns to show; no rows if any item will do."""
+        items = self.items_in([topic]).drop("topic")
+        return items.select("item", "group", *(each.name for each in items[:, 2:] if each.count()))
+
+    def items_for(self, expert: str, topic: str) -> pl.DataFrame:
+        """The items that an expert is asked about, in the columns of `items_of`."""
+        items = self.items_of(topic)
+        if len(assigned := self.assigned([topic])):
+            own = assigned.filter(expert=expert).select("item")
+            items = own.join(items, "item", how="left", maintain_order="left")
+        offered = items.select(topic=pl.lit(topic), expert=pl.lit(expert), item="item")
+        within = self.within_coverage(offered, assigned)["item"]
+        return items.filter(pl.col("item").is_in(within.implode()))
+
+    def groups(self, topics: Iterable[str]) -> pl.DataFrame:
+        """`topic`, `item` and `group`, for the items that have one."""
+        return self.items_in(topics).select("topic", "item", "group").drop_nulls()
+
+    def own_items(self, topics: Iterable[str]) -> pl.DataFrame:
+        """`topic` and `item`, for the topics whose items are listed under their name."""
+        return _in_topics(self.items.select("topic", "item"), topics)
+
+    def assigned(self, topics: Iterable[str]) -> pl.DataFrame:
+        """`topic`, `expert`, `item`, and the `time` when it was assigned, if that is known."""
+        return _in_topics(self.assignments, topics)
+
+    def within_coverage(self, views: pl.DataFrame, assigned: pl.DataFrame) -> pl.DataFrame:
+        """Of rows of `topic`, `expert` and `item`, those that the expert could have named.
+
+        That is what was assigned to them or, if nothing was, what they cover; never a conflict.
+        """
+        views = views.join(self.named_under("conflicts", views), VIEW, how="anti")
+        unassigned = views.join(assigned, ["topic", "expert"], how="anti")
+        limited = [name for name, expert in self.experts.items() if expert.covers]
+        return pl.concat(
+            [
+                views.join(assigned, VIEW, how="semi"),
+                unassigned.filter(~pl.col("expert").is_in(limited)),
+                self.named_under("covers", unassigned),
+            ]
+        )
+
+    def named_under(
+        self, role: Literal["covers", "conflicts"], views: pl.DataFrame
+    ) -> pl.DataFrame:
+        """The views whose item, or its group, is among the expert's `covers` or `conflicts`."""
+        entries = [
+            (expert.name, label)
+            for expert in self.experts.values()
+            for name in getattr(expert, role)
+            for label in self._labels(name)
+        ]
+        named = pl.DataFrame(entries, dict.fromkeys(["expert", "label"], pl.String), orient="row")
+        views = views.select(VIEW).join(named, "expert", how="semi")
+        grouped = views.join(self.groups(views["topic"].unique()), ["topic", "item"])
+        labelled = [
+            views.with_columns(label=keys(views["item"])),
+            grouped.select(*VIEW, label=keys(grouped["group"])),
+        ]
+        return pl.concat(labelled).join(named, ["expert", "label"]).select(VIEW).unique()
+
+    def unknown_names(self, ranked: Iterable[str] = ()) -> list[str]:
+        """Notes on `covers` and `conflicts` that name nothing, as a slip would void them."""
+        known = {
+            key(name) for name in (*self.item_names, *self.items["group"].drop_nulls(), *ranked)
+        }
+        unknown = {
+            name
+            for expert in self.experts.values()
+            for name in (*expert.covers, *expert.conflicts)
+            if key(name) not in known and not set(map(key, between_commas(name) or [name])) <= known
+        }
+        note = f"{EXPERTS.name} names no known item or group by {some(sorted(unknown))}"
+        return [note] if unknown else []
+
+    def _labels(self, name: str) -> set[str]:
+        names = {key(each) for each in (name, *between_commas(name))}
+        return names | {key(self._items_by_key.get(each, each)) for each in names}
+
+    def items_in(self, topics: Iterable[str]) -> pl.DataFrame:
+        """`items_of` for many topics: each one's own rows or else those without a topic."""
+        topics = pl.DataFrame({"topic": list(topics)}, {"topic": pl.String})
+        own = _in_topics(self.items, topics["topic"])
+        general = self.items.filter(pl.col("topic").is_null()).drop("topic")
+        others = topics.join(own, "topic", how="anti").join(general, how="cross")
+        # A round's own row may be bare, and leave the group and the rest to the general one.
+        own = general.join(
+            own.select("topic", "item"), "item", how="right", maintain_order="right"
+        ).update(own, ["topic", "item"])
+        columns = ["topic", "item", "group", *self.items.columns[len(ITEMS.columns) :]]
+        return pl.concat([own[columns], others[columns]])
+
+    @cached_property
+    def _rounds_by_key(self) -> dict[str, Round]:
+        return {key(topic): each for topic, each in self.rounds.items()}
+
+    @cached_property
+    def _experts_by_key(self) -> dict[str, str]:
+        return {key(other): name for other, name in self.expert_names.items()}
+
+    @cached_property
+    def _items_by_key(self) -> dict[str, str]:
+        return {key(other): name for other, name in self.item_names.items()}
+
+
+def load_panel(workspace: "Workspace") -> Panel:
+    """The panel as it is now."""
+    return Panel.of(workspace.store.read, load_settings(workspace).schedule.timezone)
+
+
+def panel_of(run: "Run") -> Panel:
+    """The panel as it was for a run."""
+    return Panel.of(run.input, parse_settings(run.input(SETTINGS) or b"").schedule.timezone)
+
+
+@lru_cache(maxsize=4)
+def _parse(zone: tzinfo, *contents: bytes | None) -> Panel:
+    content = dict(zip(DOCUMENTS, contents, strict=True))
+    experts = read_roster(content[EXPERTS])
+    items = ITEMS.read(content[ITEMS])[0]
+    others = [(item, names_in(cell)) for item, cell in items.select("item", "other names").rows()]
+    closings = CLOSINGS.records(content[CLOSINGS], Closing.from_row)
+    stated = ROUNDS.records(content[ROUNDS], partial(Round.from_row, zone=zone))
+    rounds = {key(each.topic): each for each in stated}
+    for closing in closings:
+        opened = rounds.get(key(closing.topic), Round(closing.topic))
+        closed = closing if closing.action == "closed" else None
+        rounds[key(closing.topic)] = replace(opened, closed=closed)
+    order = in_natural_order(each.topic for each in rounds.values())
+    return Panel(
+        experts,
+        items.unique(["topic", "item"], keep="first", maintain_order=True),
+        {topic: rounds[key(topic)] for topic in order},
+        _assignments(content[ASSIGNMENTS]),
+        closings,
+        spellings([(name, each.other_names) for name, each in experts.items()], EXPERTS.name),
+        spellings(others, ITEMS.name),
+    )
+
+
+def _assignments(content: bytes | None) -> pl.DataFrame:
+    time = pl.col("time").str.to_datetime("%Y-%m-%d %H:%M:%S%.f%:z", time_zone="UTC", strict=False)
+    return ASSIGNMENTS.read(content)[0].select(*VIEW, time)
+
+
+def _in_topics(table: pl.DataFrame, topics: Iterable[str]) -> pl.DataFrame:
+    """The rows on some topics, with those topics spelled as given."""
+    spelled = {key(topic): topic for topic in topics}
+    topic = keys(table["topic"]).replace_strict(spelled, default=None, return_dtype=pl.String)
+    return table.with_columns(topic=topic).drop_nulls("topic")
