@@ -1,40 +1,38 @@
 """The manual's commands and examples run, and its links lead somewhere."""
 
-import os
+import doctest
 import re
-import shutil
-import subprocess
-import sys
-from pathlib import Path
+import runpy
+from importlib import import_module
 
 import pytest
+from manual import ROOT, blocks, run_examples
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+WITH_EXAMPLES = [page for page in PAGES if blocks(page.read_text("utf-8"), "(?:sh|python)")]
+PACKAGE = ROOT / "src/rankwalk"
+WITH_DOCTESTS = [
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+    for path in sorted(PACKAGE.rglob("*.py"))
+    if ">>> " in path.read_text("utf-8")
+]
 
 
-def blocks(page, language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text("utf-8"))
-
-
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if blocks(p, "(?:sh|python)")], ids=lambda page: page.name
-)
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, prefect_server):
-    made_by_runs = shutil.ignore_patterns("store", "results")
-    shutil.copytree(ROOT / "data", tmp_path / "data", ignore=made_by_runs)
-    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    for runner, language in ((["bash", "-e"], "sh"), ([sys.executable], "python")):
-        script = "\n".join(blocks(page, language))
-        done = subprocess.run(
-            [*runner, "-c", script],
-            cwd=tmp_path,
-            env=os.environ | path,
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == 0, done.stderr
-        assert "Traceback" not in done.stderr
+    run_examples(page.read_text("utf-8"), tmp_path)
+
+
+@pytest.mark.parametrize("module", WITH_DOCTESTS)
+def test_the_docstrings_examples_hold(module, tmp_path, monkeypatch):
+    (tmp_path / "data").symlink_to(ROOT / "data")
+    monkeypatch.chdir(tmp_path)
+    assert doctest.testmod(import_module(module.removesuffix(".__init__"))).failed == 0
+
+
+def test_the_reference_is_that_of_the_docstrings():
+    made = runpy.run_path(str(ROOT / "docs/make_reference.py"))["reference"]()
+    assert made == (ROOT / "docs/reference.md").read_text("utf-8"), "run docs/make_reference.py"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -119,7 +119,7 @@ def _write_report(
     from rankwalk.report import Accuracy, ReportInput, save
 
     with working("Writing the report"):
-        accuracy = tested and Accuracy(tested.summary, tested.notes[len(request.notes) :])
+        accuracy = Accuracy(tested.summary, tested.notes[len(request.notes) :]) if tested else None
         report = ReportInput.from_request(request, consensus, accuracy)
         save(replace(report, anonymous=arguments.anonymous), arguments.output)
 
