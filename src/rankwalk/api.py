@@ -9,7 +9,7 @@ import polars as pl
 from rankwalk.errors import InputError
 from rankwalk.methods import Consensus
 from rankwalk.options import MethodName, Norm, Options, Unlisted, Weights
-from rankwalk.request import Request as Request
+from rankwalk.request import Request
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

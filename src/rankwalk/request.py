@@ -72,8 +72,6 @@ class Request:
         table = prepare(self.table, self.truth, self.options, features=self.features)
         return replace(self, table=table, is_prepared=True)
 
-    with_record = prepared
-
     def rankings(self) -> Rankings:
         if self.is_prepared or self.truth is not None or self.features is not None:
             return Rankings.from_table(self.prepared().table)

@@ -188,8 +188,3 @@ def causes(
         )
         .sort(-pl.col("effect").abs(), "expert", nulls_last=True)
     )
-
-
-def with_places(rows: pl.DataFrame) -> pl.DataFrame:
-    """With each row's `place` in its list: 1, 2, 2, 4."""
-    return rows.with_columns(place=pl.col("rank").rank("min").over(_EXPERT).cast(pl.Int64))

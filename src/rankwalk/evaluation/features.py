@@ -17,8 +17,9 @@ from rankwalk.options import Options
 from rankwalk.progress import counting
 from rankwalk.rankings import Rankings
 
-PART = "feature:"  # before a feature's name: the column of its part of the prior
-PRIOR = cs.by_name("prior", "prior_weight", require_all=False) | cs.starts_with(PART)
+# Before a feature's name, the columns of its part of the prior and of its slope.
+PART, SLOPE = "feature:", "slope:"
+PRIOR = cs.by_name("prior", "prior_weight", require_all=False) | cs.starts_with(PART, SLOPE)
 MOST_EXPLAINED = 0.9  # of the variance, so that the lists always keep a say
 _PENALTIES = np.geomspace(0.1, 1e6, 57)  # in items; the largest leaves nothing of a feature
 _ITEM = ["topic", "item"]
@@ -37,14 +38,21 @@ def with_prior(
     topics = outcomes.topics if outcomes else ranking["topic"].unique().to_list()
     scores = NormalScores(features, topics)
     earlier = _earlier_products(scores, outcomes) if outcomes else {}
+    columns = [
+        *(PART + name for name in names),
+        "prior",
+        *(SLOPE + name for name in names),
+        "prior_weight",
+    ]
     priors = []
     for (topic,), items in counting(ranking.partition_by("topic", as_dict=True).items(), "topics"):
         values = scores.of(items)
-        parts, weight = _fit(values, items["score"].to_numpy(), earlier.get(topic, 0.0))
+        slopes, weight = _fit(values, items["score"].to_numpy(), earlier.get(topic, 0.0))
+        own = (values - values.mean(axis=0)) * slopes
+        constant = np.tile([*slopes, weight], (len(own), 1))
         # Rounded, so that a topic is not solved again for a change in the last bit.
-        found = pl.DataFrame(parts.round(9), [PART + name for name in names], orient="row")
-        found = found.with_columns(prior=parts.sum(axis=1).round(9), prior_weight=round(weight, 9))
-        priors.append(items.select(_ITEM).hstack(found))
+        found = np.column_stack([own, own.sum(axis=1), constant]).round(9)
+        priors.append(items.select(_ITEM).hstack(pl.DataFrame(found, columns, orient="row")))
     return table.join(pl.concat(priors), _ITEM, how="left", maintain_order="left")
 
 
@@ -52,13 +60,13 @@ def importance(table: pl.DataFrame) -> pl.DataFrame:
     """For each topic and feature of a prepared table, how much it mattered.
 
     `effect` is the standard deviation of the feature's part of the prior, and `share` its share of
-    all features' variance.
+    all features' variance. `direction` is 1 if a higher value goes with a better item, else -1.
     """
     effect = pl.col("effect")
     return (
-        _parts(table)
+        parts(table)
         .group_by("topic", "feature")
-        .agg(effect=effect.std(0))
+        .agg(effect=effect.std(0), direction=pl.first("slope").sign().cast(pl.Int64))
         .with_columns(share=(effect**2 / (effect**2).sum().over("topic")).fill_nan(0.0))
         .sort("topic", -effect, "feature")
     )
@@ -66,16 +74,22 @@ def importance(table: pl.DataFrame) -> pl.DataFrame:
 
 def effects(rows: pl.DataFrame, item: str) -> pl.DataFrame:
     """Each `feature` and its `effect` on what is expected of one item, the largest first."""
-    found = _parts(rows.filter(item=item)).select("feature", "effect")
+    found = parts(rows.filter(item=item)).select("feature", "effect")
     return found.sort(-pl.col("effect").abs(), "feature")
 
 
-def _parts(table: pl.DataFrame) -> pl.DataFrame:
-    items = table.select(*_ITEM, cs.starts_with(PART)).unique(_ITEM)
-    parts = items.unpivot(index=_ITEM, variable_name="feature", value_name="effect")
-    return parts.with_columns(
-        pl.col("feature").str.strip_prefix(PART), pl.col("effect").cast(pl.Float64)
-    ).drop_nulls()
+def parts(table: pl.DataFrame) -> pl.DataFrame:
+    """For each `topic`, `item` and `feature` of a prepared table: its `effect` and `slope`."""
+    items = table.select(*_ITEM, PRIOR).unique(_ITEM).sort(_ITEM)
+    names = [name.removeprefix(PART) for name in items.columns if name.startswith(PART)]
+    none = items.clear().select(*_ITEM, feature=pl.lit(""), effect=0.0, slope=0.0).clear()
+    found = (
+        items.select(
+            *_ITEM, feature=pl.lit(name), effect=items[PART + name], slope=items[SLOPE + name]
+        )
+        for name in names
+    )
+    return pl.concat([none, *found]).drop_nulls()
 
 
 class NormalScores:
@@ -129,12 +143,11 @@ def _products(values: Floats, target: Floats) -> Floats:
 
 
 def _fit(values: Floats, strength: Floats, earlier: Floats | float) -> tuple[Floats, float]:
-    """Each feature's part of each item's prior, and the factor on the pull."""
+    """The features' slopes on the scale of the strengths, and the factor on the pull."""
     products = _products(values, strength) + earlier
     slopes = _ridge(products)
-    parts = (values - values.mean(axis=0)) * slopes
-    explained = min(parts.sum(axis=1).var(), MOST_EXPLAINED)
-    return parts * strength.std(), 1 / (1 - explained)
+    explained = min((values @ slopes).var(), MOST_EXPLAINED)
+    return slopes * strength.std(), 1 / (1 - explained)
 
 
 def _ridge(products: Floats) -> Floats:

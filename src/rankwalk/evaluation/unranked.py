@@ -6,10 +6,12 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtri
 
-from rankwalk.evaluation.features import PART, NormalScores
-from rankwalk.evaluation.intervals import COLUMNS, LEVEL
+from rankwalk.chain.arrays import Floats
+from rankwalk.evaluation.features import PRIOR, SLOPE, NormalScores
+from rankwalk.evaluation.intervals import COLUMNS, LEVEL, with_intervals
 from rankwalk.methods import Consensus
 from rankwalk.options import Options
+from rankwalk.rankings import Rankings
 
 _DRAWS = 200
 
@@ -19,11 +21,18 @@ def with_unranked(
 ) -> Consensus:
     """If `options.unranked` asks for it, add the items that only the features know.
 
-    They have 0 `experts`, and their `score` is their prior. Add any intervals before this.
+    They have 0 `experts`, and their `score` is their prior. All items then get intervals.
     """
     if not options.unranked or features is None or "prior" not in table:
         return consensus
-    items = table.filter(pl.col("prior").is_not_null()).unique(["topic", "item"]).sort("item")
+    if COLUMNS[0] not in consensus.ranking:
+        consensus = with_intervals(Rankings.from_table(table), consensus, options.top)
+    items = (
+        table.filter(pl.col("prior").is_not_null())
+        .select("topic", "item", PRIOR)
+        .unique()
+        .sort("item")
+    )
     known = items.partition_by("topic", as_dict=True)
     scores = NormalScores(features, [topic for (topic,) in known])
     parts = [
@@ -41,27 +50,25 @@ def _of_topic(
     new = new.select(topic=pl.lit(topic), item="item")
     if new.is_empty():
         return ranking
-    # Each feature's part of the prior is its slope times its centred normal score.
-    values, parts = scores.of(known), known[[PART + name for name in scores.names]].to_numpy()
-    centre = values.mean(axis=0)
-    squares = np.maximum(((values - centre) ** 2).sum(axis=0), 1e-12)
-    prior = (scores.of(new) - centre) @ (((values - centre) * parts).sum(axis=0) / squares)
+    slopes = np.array([known[SLOPE + name][0] for name in scores.names])
+    prior = (scores.of(new) - scores.of(known).mean(axis=0)) @ slopes
     new = new.with_columns(score=prior.round(9), experts=pl.lit(0, pl.Int64))
     both = pl.concat([ranking, new], how="diagonal")
-    if COLUMNS[0] in ranking:
-        misses = ranking.join(known.select("item", "prior"), "item")
-        error = float(np.sqrt(np.mean((misses["score"] - misses["prior"]).to_numpy() ** 2)))
-        both = _with_intervals(both, ranking["score"].to_numpy(), error, top)
-    both = both.with_columns(rank=pl.col("score").rank("min", descending=True).cast(pl.Int64))
-    if COLUMNS[0] in ranking:
-        rank = pl.col("rank")
-        both = both.with_columns(
-            pl.col("rank_low").clip(upper_bound=rank), pl.col("rank_high").clip(lower_bound=rank)
+    misses = ranking["score"] - ranking.join(known, "item", maintain_order="left")["prior"]
+    error = float(np.sqrt(np.mean(misses.to_numpy() ** 2)))
+    rank = pl.col("score").rank("min", descending=True).cast(pl.Int64)
+    return (
+        _with_intervals(both, ranking["score"].to_numpy(), error, top)
+        .with_columns(
+            pl.col("rank_low").clip(upper_bound=rank),
+            pl.col("rank_high").clip(lower_bound=rank),
+            rank=rank,
         )
-    return both.sort("rank", "item")
+        .sort("rank", "item")
+    )
 
 
-def _with_intervals(both: pl.DataFrame, ladder: np.ndarray, error: float, top: int) -> pl.DataFrame:
+def _with_intervals(both: pl.DataFrame, ladder: Floats, error: float, top: int) -> pl.DataFrame:
     """Draw a ranked item's score from within its interval, and a new one's around its prior."""
     ranked = both.head(len(ladder))
     if ranked["rank_low"].has_nulls():

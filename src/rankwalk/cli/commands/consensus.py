@@ -119,7 +119,10 @@ def _write_report(
     from rankwalk.report import Accuracy, ReportInput, save
 
     with working("Writing the report"):
-        accuracy = Accuracy(tested.summary, tested.notes[len(request.notes) :]) if tested else None
+        accuracy = None
+        if tested:
+            own_notes = tested.notes[len(request.notes) :]
+            accuracy = Accuracy(tested.summary, own_notes, tested.by_group)
         report = ReportInput.from_request(request, consensus, accuracy)
         save(replace(report, anonymous=arguments.anonymous), arguments.output)
 
