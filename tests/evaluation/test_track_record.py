@@ -104,9 +104,8 @@ def test_only_the_lists_that_stood_earn_a_record():
     )
 
     def trust(table, **more):
-        found = prepare(table, PANEL.truth, Options(), since="topic12", **more)
-        assert set(found["topic"]) == {"topic12"}
-        return found.filter(expert="expert1")["trust"][0]
+        found = prepare(table, PANEL.truth, Options(), **more)
+        return found.filter(topic="topic12", expert="expert1")["trust"][0]
 
     assert trust(rewritten.drop("value"), stood=PANEL.table) == trust(PANEL.table)
     assert trust(rewritten.drop("value")) > 2 * trust(PANEL.table)

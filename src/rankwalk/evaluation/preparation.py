@@ -7,7 +7,6 @@ from rankwalk.evaluation.outcomes import Outcomes
 from rankwalk.evaluation.track_record import with_track_record
 from rankwalk.methods.absence import settle_unlisted
 from rankwalk.options import Options
-from rankwalk.topics import in_natural_order
 
 
 def prepare(
@@ -18,7 +17,6 @@ def prepare(
     coverage: pl.DataFrame | None = None,
     features: pl.DataFrame | None = None,
     stood: pl.DataFrame | None = None,
-    since: str | None = None,
 ) -> pl.DataFrame:
     """The long table with `unlisted` settled, the track record, and what the features expect.
 
@@ -29,18 +27,14 @@ def prepare(
         coverage: The `topic`, `expert` and `item` that could have been named, where that is known.
         features: `item`, maybe `topic`, and numeric columns.
         stood: The lists that stood when each outcome arrived; only they earn a record.
-        since: Leave out the topics before this one, which no change in it can affect.
     """
     outcomes = None
     if truth is not None:
         topics = [*table["topic"].unique(), *(() if stood is None else stood["topic"].unique())]
         outcomes = Outcomes(topics, truth, options.truth_delay)
-    table = whole = _settled(table, coverage)
-    if since is not None:
-        topics = in_natural_order({*table["topic"].unique(), since})
-        table = table.filter(pl.col("topic").is_in(topics[topics.index(since) :]))
+    table = _settled(table, coverage)
     if outcomes and options.learns:
-        past = whole if stood is None else _settled(stood, coverage)
+        past = table if stood is None else _settled(stood, coverage)
         table = with_track_record(table, outcomes, past)
     return table if features is None else with_prior(table, features, outcomes, options)
 
