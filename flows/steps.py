@@ -9,18 +9,20 @@ from typing import Any, TypeVar
 import polars as pl
 from prefect import Task
 from prefect.task_runners import TaskRunner
+from prefect.utilities.annotations import quote
 
 from rankwalk import io, tasks
 from rankwalk.errors import InputError, RankwalkError
 from rankwalk.flows.outcome import Outcome
 from rankwalk.methods import Consensus
 from rankwalk.options import Options
-from rankwalk.tables.recipe import Recipe
+from rankwalk.tables import Recipe
 from rankwalk.tasks import workspaces
 from rankwalk.workspace.drafts import Draft
 from rankwalk.workspace.features.ranking import Job
 from rankwalk.workspace.ingesting import Ingested
 from rankwalk.workspace.paths import SETTINGS, Workspace
+from rankwalk.workspace.runs import Run
 from rankwalk.workspace.settings import load_settings
 from rankwalk.workspace.updating import Steps
 
@@ -55,7 +57,7 @@ def steps_as_tasks(workspace: Workspace, outcome: Outcome) -> Iterator[Steps]:
             ingest=ingest,
             solve=partial(_solve, submit=submit if dask else None),
             batches=BATCHES_ON_A_CLUSTER if is_remote else BATCHES_PER_WORKER * int(dask or 0) or 1,
-            publish=workspaces.publish,
+            publish=_publish,
             fit=_fit,
             apply=partial(_apply, submit=submit if reaches_files else None),
             after_consensus=outcome.note_consensus,
@@ -77,6 +79,11 @@ def _solve(
     else:
         calls = [partial(solve_here, table) for table in tables]
     return [_result_or(RankwalkError, call) for call in calls]
+
+
+def _publish(*arguments: Any) -> Run:
+    # Unquoted, Prefect would search the record of each of the workspace's files for futures.
+    return workspaces.publish(*map(quote, arguments))  # type: ignore[call-overload, no-any-return]
 
 
 def _fit(files: Mapping[str, io.Location], recipe: Recipe, target: io.Location) -> None:

@@ -18,15 +18,17 @@ from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.runs import REPORT, Run
 
 # What a person will scroll through. The run's folder has the rest.
-_TOPICS, _ITEMS, _ROWS = 5, 40, 200
+_TOPICS, _ITEMS = 5, 40
+_ROWS = (_TOPICS + 1) * _ITEMS
+_REPORT = "The report of this run."
 _DESCRIPTIONS = {
-    "consensus": "The latest topic, then those that this run changed, with this run's moves.",
+    "consensus": "The latest and changed topics.",
     "experts": "The weight that each expert had.",
-    "changes": "The files that were added, changed or removed since the run before.",
-    "rejected": "Files that do not count, or not in full.",
+    "changes": "The files that caused this run.",
+    "rejected": "Files that do not fully count.",
     "notes": "What to know about this result.",
     "backtest": "The methods on this history.",
-    "features": "Why a file has no result, and which table made each result.",
+    "features": "Each file's result, or why not.",
     "drift": "The distance from the training data: 0 is the same, 1 has nothing in common.",
 }
 
@@ -44,7 +46,7 @@ def show_tables(
     skipped = set(empty) - _with_rows(empty)
     for name, table in tables.items():
         if keys[name] not in skipped:
-            rows = table.head(_ROWS + _ITEMS).with_columns(pl.selectors.float().round(4))
+            rows = table.head(_ROWS).with_columns(pl.selectors.float().round(4))
             create_table_artifact(rows.to_dicts(), keys[name], _DESCRIPTIONS[name])
 
 
@@ -61,10 +63,10 @@ def show_run(workspace: Workspace, run: Run, is_new: bool) -> None:
     site = None if run.is_replay else site_address.recorded(workspace)
     if site:
         link = f"{site}/owner/reports/{run.id}"
-        create_link_artifact(link, "The report of this run", key(workspace, "report"))
+        create_link_artifact(link, "Open the report", key(workspace, "report"), _REPORT)
     else:  # a web page cannot link to a file
         place = [{"report": str(run.folder / REPORT)}]
-        create_table_artifact(place, key(workspace, "report", run), "Where the report is.")
+        create_table_artifact(place, key(workspace, "report", run), _REPORT)
 
 
 def show_features(state: FeatureState) -> None:
@@ -79,9 +81,13 @@ def show_features(state: FeatureState) -> None:
 
 
 def changed_files(run: Run) -> pl.DataFrame:
-    record = run.record
+    """Why a run happened: the files that count, then those newly set aside or gone from there."""
+    record, before = run.record, set(run.before.record.rejected if run.before else ())
     changes = {"added": record.added, "changed": record.changed, "removed": record.removed}
     rows = [(change, file) for change, files in changes.items() for file in files]
+    rows += [(each.status, each.file) for each in record.rejected if each not in before]
+    gone = {each.file for each in before} - {each.file for each in record.rejected}
+    rows += [("removed", file) for file in sorted(gone - record.inputs.keys() - {*record.removed})]
     return pl.DataFrame(rows, {"change": pl.String, "file": pl.String}, orient="row")
 
 

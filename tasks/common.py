@@ -11,14 +11,18 @@ from rankwalk.workspace.faults import may_pass
 
 Place = str | os.PathLike[str] | Url
 
-TASK_OPTIONS: dict[str, Any] = {
-    # Prefect's cache goes by the arguments, and a path stays the same when its file changes.
-    "cache_policy": NO_CACHE,
-    "persist_result": False,
-    "retries": 3,
-    "retry_delay_seconds": [0.2, 1, 5],
-    "retry_condition_fn": lambda _task, _run, state: may_pass(state.data),
-}
+
+def task_options(name: str) -> dict[str, Any]:
+    return {
+        "name": name,
+        "task_run_name": name,
+        # Prefect's cache goes by the arguments, and a path stays the same when its file changes.
+        "cache_policy": NO_CACHE,
+        "persist_result": False,
+        "retries": 3,
+        "retry_delay_seconds": [0.2, 1, 5],
+        "retry_condition_fn": lambda _task, _run, state: may_pass(state.data),
+    }
 
 
 def is_place(value: object) -> TypeGuard[Place]:

@@ -9,12 +9,12 @@ from prefect import task
 
 from rankwalk import io
 from rankwalk.errors import InputError
-from rankwalk.tables import RankTable
-from rankwalk.tables.recipe import Output, Recipe
-from rankwalk.tasks.common import TASK_OPTIONS, Place, is_place
+from rankwalk.table_files import apply_file, fit_files
+from rankwalk.tables import Output, RankTable, Recipe
+from rankwalk.tasks.common import Place, is_place, task_options
 
 
-@task(name="fit table", **TASK_OPTIONS)
+@task(**task_options("fit table"))
 def fit_table(training: Any, target: Place | None = None, **recipe: Any) -> RankTable | str:
     """Fit a rank table.
 
@@ -26,8 +26,6 @@ def fit_table(training: Any, target: Place | None = None, **recipe: Any) -> Rank
     >>> fit_table("train.parquet", "s3://lake/table.parquet", by="sector")  # doctest: +SKIP
     's3://lake/table.parquet'
     """
-    from rankwalk.table_files import fit_files
-
     files = [training] if is_place(training) else training
     if not _are_places(files):
         table = RankTable.fit(training, **recipe)
@@ -43,7 +41,7 @@ def fit_table(training: Any, target: Place | None = None, **recipe: Any) -> Rank
     return str(target)
 
 
-@task(name="apply table", **TASK_OPTIONS)
+@task(**task_options("apply table"))
 def apply_table(
     table: RankTable | Place,
     data: Any,
@@ -63,8 +61,6 @@ def apply_table(
     >>> apply_table("table.parquet", "today.csv", "ranked.parquet")  # doctest: +SKIP
     'ranked.parquet'
     """
-    from rankwalk.table_files import apply_file
-
     if is_place(data) == (target is None):
         raise InputError("give a file and a target, or else a data frame alone")
     if target is None:

@@ -12,11 +12,11 @@ from rankwalk.options import Options
 from rankwalk.rankings import Rankings
 from rankwalk.readers import counted, read_rankings, split_settings
 from rankwalk.request import Request
-from rankwalk.tasks.common import TASK_OPTIONS, Place, progress
+from rankwalk.tasks.common import Place, progress, task_options
 from rankwalk.writers import write_table
 
 
-@task(name="ingest", **TASK_OPTIONS)
+@task(**task_options("ingest"))
 def ingest(source: Any, target: Place | None = None, **reading: Any) -> pl.DataFrame | str:
     """Read and check rankings, and give them as the long table: a row for each item of each list.
 
@@ -34,7 +34,7 @@ def ingest(source: Any, target: Place | None = None, **reading: Any) -> pl.DataF
     return found.table if target is None else _write(found.table, target)
 
 
-@task(name="build operator", **TASK_OPTIONS)
+@task(**task_options("build operator"))
 def build_operator(
     lists: Any, *, truth: Any = None, prepared: bool = False, **settings: Any
 ) -> Operator:
@@ -66,7 +66,7 @@ def build_operator(
     return operator
 
 
-@task(name="solve", **TASK_OPTIONS)
+@task(**task_options("solve"))
 def solve(operator: Operator | Any, **settings: Any) -> Consensus:
     """Solve each topic, and give the tables `ranking`, `experts` and `topics`.
 
@@ -85,7 +85,7 @@ def solve(operator: Operator | Any, **settings: Any) -> Consensus:
     return consensus
 
 
-@task(name="write", **TASK_OPTIONS)
+@task(**task_options("write"))
 def write(result: Consensus | Operator | pl.DataFrame | pl.LazyFrame, target: Place) -> str:
     """Write a table, whole or not at all, and return `target`.
 

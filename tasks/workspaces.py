@@ -1,27 +1,22 @@
 """The tasks that only a workspace needs: they read its inbox, and write to its results."""
 
-from typing import Any
-
 import polars as pl
 from prefect import task
 from prefect.artifacts import create_image_artifact
 
 from rankwalk.readers import counted
 from rankwalk.tasks import artifacts
-from rankwalk.tasks.common import TASK_OPTIONS, progress
+from rankwalk.tasks.common import progress, task_options
 from rankwalk.workspace import ingesting, publishing
 from rankwalk.workspace.backtesting import add_backtest
 from rankwalk.workspace.drafts import Draft
 from rankwalk.workspace.ingesting import Ingested
 from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.runs import BACKTEST, REPORT, Run
+from rankwalk.workspace.solving import Solved
 
 
-def _options(name: str) -> dict[str, Any]:
-    return TASK_OPTIONS | {"name": name, "task_run_name": name}
-
-
-@task(**_options("ingest inbox"))
+@task(**task_options("ingest inbox"))
 def ingest_inbox(draft: Draft) -> Ingested:
     """`ingest` for a workspace: it reads only what changed, and sets bad files aside."""
     ingested = ingesting.ingest(draft)
@@ -30,14 +25,14 @@ def ingest_inbox(draft: Draft) -> Ingested:
     return ingested
 
 
-@task(**_options("publish"))
-def publish(*arguments: Any) -> Run:
-    run = publishing.publish(*arguments)
+@task(**task_options("publish"))
+def publish(draft: Draft, ingested: Ingested, solved: Solved) -> Run:
+    run = publishing.publish(draft, ingested, solved)
     progress(f"publish: {run.folder}")
     return run
 
 
-@task(**_options("backtest"))
+@task(**task_options("backtest"))
 def backtest(workspace: Workspace, run: Run) -> None:
     add_backtest(run)
     summary = run.table("backtest").with_columns(pl.selectors.float().fill_nan(None))
@@ -46,7 +41,7 @@ def backtest(workspace: Workspace, run: Run) -> None:
     progress(f"backtest: the methods are compared in {BACKTEST}")
 
 
-@task(**_options("report"))
+@task(**task_options("report"))
 def report(workspace: Workspace, run: Run) -> None:
     # Imported here, so that the consensus does not wait for the report's libraries.
     from rankwalk.report import save

@@ -46,6 +46,7 @@ def test_a_run_is_named_after_its_files_and_made_of_the_public_tasks(pipeline, w
 def test_a_rejected_file_has_a_state_and_a_warning_until_it_is_gone(pipeline, workspace, api):
     broken = write(workspace, "inbox/w1/broken.csv", BROKEN)
     pipeline()
+    assert {"change": "rejected", "file": "inbox/w1/broken.csv"} in api.table("changes")
     send(workspace, "w1/eve.csv", "AB")
     assert pipeline().id == workspace.latest().id
     last = api.runs()[-1]
@@ -57,7 +58,8 @@ def test_a_rejected_file_has_a_state_and_a_warning_until_it_is_gone(pipeline, wo
 
     broken.unlink()
     pipeline()
-    assert api.runs()[-1]["state_name"] == "Completed"
+    last = api.runs()[-1]
+    assert (last["name"], last["state_name"]) == ("removed w1/broken.csv", "Completed")
     assert api.table("rejected") == []
     eventually(lambda: len(api.events("rankwalk.consensus.published")) >= 2)
     [rejection] = api.events("rankwalk.file.rejected")
