@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from typing import cast
 from uuid import UUID
 
 import httpx
@@ -63,7 +64,7 @@ def emit_on_change(workspace: Workspace, poll_seconds: float) -> None:
 
 def _apply(workspace: Workspace) -> UUID:
     with workspace.store.lease("deployments"):  # the runner applies it too
-        return on_submission(workspace).apply()
+        return cast(UUID, on_submission(workspace).apply())
 
 
 def _run_here(deployment: UUID) -> None:

@@ -5,7 +5,8 @@ from typing import Any
 
 import polars as pl
 from prefect import get_run_logger
-from prefect.states import Completed, State
+from prefect.client.schemas.objects import State
+from prefect.states import Completed
 
 from rankwalk.flows.tracking import name_run
 from rankwalk.readers import counted

@@ -1,12 +1,11 @@
 """The flow that is deployed: a workspace's update, with a task for each of its steps."""
 
-from contextlib import ExitStack
 from typing import cast
 
 from prefect import flow
 
 from rankwalk.flows.outcome import Outcome
-from rankwalk.flows.reporting import add_backtest, add_report
+from rankwalk.flows.reporting import add_slow_files
 from rankwalk.flows.steps import steps_as_tasks
 from rankwalk.flows.tracking import PIPELINE, claim_run, close_cut_off_runs
 from rankwalk.workspace.paths import Workspace
@@ -32,16 +31,16 @@ def run_pipeline(
         report: Write report.html.
     """
     claim_run()
-    outcome = Outcome(Workspace(workspace), as_of)
+    place = Workspace(workspace)
+    outcome = Outcome(place, as_of)
     try:
-        place = Workspace.at(workspace)
-        with ExitStack() as stack:
-            # Also if the features fail: no result waits for another's input to be mended.
-            stack.callback(lambda: report and outcome.run and add_report(place, outcome.run))
-            stack.callback(lambda: backtest and outcome.run and add_backtest(place, outcome.run))
-            steps = stack.enter_context(steps_as_tasks(place, outcome))
-            update_all(place, as_of or None, steps, features)
+        try:
+            with steps_as_tasks(Workspace.at(place), outcome) as steps:
+                update_all(place, as_of or None, steps, features)
             outcome.tell()
+        finally:  # also if the features fail: no result waits for another's input to be mended
+            if outcome.run:
+                add_slow_files(place, outcome.run, backtest, report)
     except Exception as error:
         outcome.note_failure(error)
         raise

@@ -27,20 +27,21 @@ def report_on_run(workspace: str, run: str) -> None:
     """
     claim_run()
     place = Workspace.at(workspace)
-    add_report(place, place.run(run))
+    add_slow_files(place, place.run(run), backtest=False, report=True)
 
 
-def add_backtest(workspace: Workspace, run: Run) -> None:
-    if run.is_whole and not (run.folder / BACKTEST).exists():
-        with _after_publishing(BACKTEST):
-            workspaces.backtest(workspace, run)
-
-
-def add_report(workspace: Workspace, run: Run) -> None:
-    # So that a report begun before the backtest cannot replace the one made after it.
-    with workspace.store.lease("report"), _after_publishing(REPORT):
-        if is_report_due(workspace, run):
-            workspaces.report(workspace, run)
+def add_slow_files(workspace: Workspace, run: Run, backtest: bool, report: bool) -> None:
+    """The backtest comes first, as the report shows it. Its failure does not stop the report."""
+    try:
+        if backtest and run.is_whole and not (run.folder / BACKTEST).exists():
+            with _after_publishing(BACKTEST):
+                workspaces.backtest(workspace, run)
+    finally:
+        if report:
+            # The lease keeps a report begun before the backtest from replacing a later one.
+            with workspace.store.lease("report"), _after_publishing(REPORT):
+                if is_report_due(workspace, run):
+                    workspaces.report(workspace, run)
 
 
 def is_report_due(workspace: Workspace, run: Run) -> bool:

@@ -44,7 +44,7 @@ def steps_as_tasks(workspace: Workspace, outcome: Outcome) -> Iterator[Steps]:
         runner = cache(lambda: stack.enter_context(_dask_runner(dask)))
 
         def submit(task: Task[..., Any], parameters: dict[str, Any]) -> Callable[[], Any]:
-            return runner().submit(task, parameters).result
+            return partial(runner().submit(task, parameters).result)
 
         def ingest(draft: Draft) -> Ingested:
             ingested = workspaces.ingest_inbox(draft)
@@ -91,14 +91,20 @@ def _fit(files: Mapping[str, io.Location], recipe: Recipe, target: io.Location) 
 
 
 def _apply(jobs: list[Job], submit: Submit | None) -> list[pl.DataFrame | Exception]:
-    calls = []
-    for job in jobs:
-        parameters: dict[str, Any] = {"table": job.table, "data": job.source, "target": job.target}
-        parameters |= {"output": job.output, "drift": True}
-        here = partial(tasks.apply_table, **parameters)
-        calls.append(submit(tasks.apply_table, parameters) if submit else here)
+    calls = [(submit or _here)(*_task_of(job)) for job in jobs]
     # All are waited for, so that none writes on after the lease is released.
     return [_result_or(Exception, call) for call in calls]
+
+
+def _task_of(job: Job) -> tuple[Task[..., Any], dict[str, Any]]:
+    if job.settings.walk:
+        return workspaces.walk_forward, {"job": job}
+    places = {"table": job.table, "data": job.source, "target": job.target}
+    return tasks.apply_table, {**places, "output": job.settings.output, "drift": True}
+
+
+def _here(task: Task[..., Any], parameters: dict[str, Any]) -> Callable[[], Any]:
+    return partial(task, **parameters)
 
 
 def _result_or(kind: type[E], call: Callable[[], T]) -> T | E:

@@ -1,13 +1,12 @@
 """Tasks that fit rank tables and apply them. Files are streamed; tables in memory stay there."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, ValuesView
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from prefect import task
 
-from rankwalk import io
 from rankwalk.errors import InputError
 from rankwalk.table_files import apply_file, fit_files
 from rankwalk.tables import Output, RankTable, Recipe
@@ -31,7 +30,7 @@ def fit_table(training: Any, target: Place | None = None, **recipe: Any) -> Rank
         table = RankTable.fit(training, **recipe)
         if target is None:
             return table
-        table.save(io.locate(target))
+        table.save(str(target))
     elif target is None:
         with TemporaryDirectory() as folder:
             fit_files(files, saved := Path(folder, "table.parquet"), Recipe(**recipe))
@@ -64,7 +63,7 @@ def apply_table(
     if is_place(data) == (target is None):
         raise InputError("give a file and a target, or else a data frame alone")
     if target is None:
-        loaded = table if isinstance(table, RankTable) else RankTable.load(io.locate(table))
+        loaded = table if isinstance(table, RankTable) else RankTable.load(str(table))
         return loaded.drift(data) if drift else loaded.apply(data, output)
     with TemporaryDirectory() as folder:
         if isinstance(table, RankTable):
@@ -76,4 +75,4 @@ def apply_table(
 
 def _are_places(files: object) -> bool:
     places = files.values() if isinstance(files, Mapping) else files
-    return isinstance(files, Mapping | list | tuple) and all(map(is_place, places))
+    return isinstance(places, ValuesView | list | tuple) and all(map(is_place, places))

@@ -10,6 +10,7 @@ from rankwalk.tasks.common import progress, task_options
 from rankwalk.workspace import ingesting, publishing
 from rankwalk.workspace.backtesting import add_backtest
 from rankwalk.workspace.drafts import Draft
+from rankwalk.workspace.features import ranking
 from rankwalk.workspace.ingesting import Ingested
 from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.runs import BACKTEST, REPORT, Run
@@ -30,6 +31,12 @@ def publish(draft: Draft, ingested: Ingested, solved: Solved) -> Run:
     run = publishing.publish(draft, ingested, solved)
     progress(f"publish: {run.folder}")
     return run
+
+
+@task(**task_options("walk forward"))
+def walk_forward(job: ranking.Job) -> pl.DataFrame:
+    """`apply_table` for a workspace that ranks each period by those before it."""
+    return ranking.apply_table(job)
 
 
 @task(**task_options("backtest"))

@@ -1,5 +1,5 @@
 import pytest
-from orchestration.helpers import Api
+from orchestration.helpers import Api, copied
 from orchestration.server_fixture import PASSWORD
 from workspace.desk import new_workspace, send
 
@@ -12,21 +12,17 @@ def own_user_folders(tmp_path_factory):
         yield
 
 
-def filled(place):
-    workspace = new_workspace(place)
+@pytest.fixture
+def workspace(tmp_path):
+    workspace = new_workspace(tmp_path / "Weekly [picks] {x}")
     for name, items in {"ada": "ABCDE", "bo": "BACED", "cy": "ACBDE", "dee": "ABDCE"}.items():
         send(workspace, f"w1/{name}.csv", items)
     return workspace
 
 
 @pytest.fixture
-def workspace(tmp_path):
-    return filled(tmp_path / "Weekly [picks] {x}")
-
-
-@pytest.fixture
-def in_bucket(bucket):
-    return filled(bucket)
+def in_bucket(workspace, bucket):
+    return copied(workspace, bucket)
 
 
 @pytest.fixture

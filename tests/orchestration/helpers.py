@@ -11,6 +11,8 @@ from dataclasses import dataclass
 import httpx
 import psutil
 
+from rankwalk import Workspace, io
+
 RANKWALK = [sys.executable, "-m", "rankwalk"]
 
 
@@ -48,6 +50,13 @@ def running(words, **how):
                 with suppress(psutil.NoSuchProcess):
                     each.kill()
         process.communicate()
+
+
+def copied(workspace, place):
+    """A workspace with the same files, in a folder or a bucket."""
+    for file in io.list_files(workspace.root):
+        io.write(io.locate(place) / file, (workspace.root / file).read_bytes())
+    return Workspace(place)
 
 
 def counts(workspace, file):

@@ -8,9 +8,9 @@ from importlib import resources
 from pathlib import Path
 
 import pytest
-from orchestration.helpers import RANKWALK, eventually, running, succeed
+from orchestration.helpers import RANKWALK, copied, eventually, running, succeed
 from polars.testing import assert_frame_equal
-from workspace.desk import assert_same, configure, send
+from workspace.desk import AT_ONCE, assert_same, send
 
 from rankwalk import InputError, Workspace, io
 
@@ -70,15 +70,11 @@ def test_a_move_removes_the_old_deployments_and_a_copy_does_not(deploy, workspac
     assert len(api.deployments()) == 2
 
 
-def copy_of(workspace, place):
-    """The same inputs, with more topics and with features, in another workspace."""
+def add_topics_and_features(workspace):
     for week in range(2, 6):
         send(workspace, f"w{week}/ada.csv", "ABCDEF"[week % 3 :])
         send(workspace, f"w{week}/bo.csv", "CFBEAD"[: week + 1])
     shutil.copytree(CHECKOUT / "data/example/features", workspace.features, dirs_exist_ok=True)
-    for file in io.list_files(workspace.root):
-        io.write(io.locate(place) / file, (workspace.root / file).read_bytes())
-    return Workspace(place)
 
 
 def assert_same_results(found, expected):
@@ -98,14 +94,15 @@ def test_a_dask_cluster_gives_the_local_result_from_a_bucket_and_from_a_folder(
 
     from rankwalk.flows.pipeline import run_pipeline
 
-    remote, on_disk = copy_of(workspace, bucket), copy_of(workspace, tmp_path / "disk")
+    add_topics_and_features(workspace)
+    remote, on_disk = copied(workspace, bucket), copied(workspace, tmp_path / "disk")
     workspace.update()
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster,
         Client(cluster) as client,
     ):
         for each in (remote, on_disk):
-            configure(each, f'dask = "{cluster.scheduler_address}"\n')
+            io.write(each.settings_file, f'{AT_ONCE}dask = "{cluster.scheduler_address}"'.encode())
             run_pipeline(str(each), report=False)
             assert_same_results(each, workspace)
         done = client.run(lambda dask_worker: dask_worker.state.executed_count)
@@ -116,7 +113,8 @@ def test_a_dask_cluster_gives_the_local_result_from_a_bucket_and_from_a_folder(
 def test_prefect_yaml_watch_and_a_process_worker_give_the_local_result_on_a_bucket(
     workspace, bucket, api, tmp_path
 ):
-    api.workspace = remote = copy_of(workspace, bucket)
+    add_topics_and_features(workspace)
+    api.workspace = remote = copied(workspace, bucket)
     workspace.update()
     pool = new_pool(api, "process")
     for folder in ("submitter", "worker"):

@@ -53,7 +53,7 @@ def part(served, module):
 
 
 def submit(served, file):
-    send(served.workspace, file, "AB")
+    served.workspace.store.write(f"inbox/{file}", listing("AB").encode())
     eventually(lambda: counts(served.workspace, file))
 
 

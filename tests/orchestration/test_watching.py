@@ -6,7 +6,7 @@ import threading
 from contextlib import contextmanager
 
 import pytest
-from workspace.desk import send, write
+from workspace.desk import send
 
 from rankwalk import io
 from rankwalk.deployments import watching
@@ -71,12 +71,12 @@ def test_lists_truths_and_the_panels_tables_all_count_as_changes(kind, request, 
     workspace = request.getfixturevalue(kind)
     with acts(workspace) as wait_for:
         for file in ("inbox/w2/eve.csv", "truth/w1.csv", "experts.csv", "items.csv", "rounds.csv"):
-            write(workspace, file, "name\n")
+            workspace.store.write(file, b"name")
             wait_for(file.rpartition("/")[2])
 
 
 def test_the_site_wakes_the_poll_of_a_bucket(in_bucket):
     with acts(in_bucket, poll_seconds=3600) as wait_for:
-        send(in_bucket, "w1/eve.csv", "AB")
+        in_bucket.store.write("inbox/w1/eve.csv", b"A")
         io.write(Home.of(in_bucket).wake_file, b"")
         wait_for("eve.csv")
