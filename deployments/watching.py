@@ -84,7 +84,8 @@ class FolderWatcher:
             stop_event=stop,
             ignore_permission_denied=True,
         ):
-            paths = {path for _, path in events if is_input(os.path.relpath(path, self.root))}
+            keys = {path: os.path.relpath(path, self.root) for _, path in events}
+            paths = {path for path, key in keys.items() if is_input(self.workspace, key)}
             now = time.monotonic()
             yield self._came_to_rest(paths, now) or self._was_missed(now)
 

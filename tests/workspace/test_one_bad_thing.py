@@ -31,7 +31,7 @@ def test_dates_that_can_be_read_two_ways(workspace):
     write(workspace, "inbox/bo.csv", f"topic,item,rank\n{rows}")
     run = update(workspace)
     assert [order(run, topic) for topic in ("w1", "01/02/2027")] == ["ABC", "AB"]
-    assert "01/02/2027" in " ".join(run.notes)
+    assert "'01/02/2027', '02/01/2027' in 'inbox/bo.csv'" in run.notes[0]
 
 
 def test_a_topic_that_is_too_large_is_named_and_the_rest_are_published(folder):

@@ -31,13 +31,17 @@ def released(tmp_path):
 
 @pytest.fixture(params=["folder", "bucket"])
 def workspace(request, released):
-    """As it was stored, or as a tool that follows no links copies it to a bucket."""
+    """As it was stored, or as a tool that follows links copies it to a bucket."""
     folder = released / "workspace"
     if request.param == "folder":
         return Workspace(folder)
     workspace = Workspace(request.getfixturevalue("bucket"))
     io.write_new(
         workspace.root, {name: (folder / name).read_bytes() for name in io.list_files(folder)}
+    )
+    io.write_new(
+        workspace.results / "latest",
+        {f.name: f.read_bytes() for f in folder.glob("results/latest/*")},
     )
     return workspace
 
@@ -67,7 +71,8 @@ def test_every_file_that_counted_still_counts(workspace, released):
     assert now.truth.height == then.truth.height
     assert now.previous.id == then.id and len(list(workspace.history())) == 4
     assert (now.record.added, now.record.changed, now.record.removed) == ([], [], [])
-    assert update(workspace) == now
+    assert update(workspace) == now == workspace.latest()
+    assert workspace.local or workspace.store.read("results/latest") == f"runs/{now.id}".encode()
 
 
 @pytest.mark.parametrize("has_cache", [True, False])

@@ -25,21 +25,26 @@ SEEN_SCHEMA = pl.Schema(
 )
 
 
-def is_input(key: str) -> bool:
+def is_input(workspace: Workspace, key: str) -> bool:
     """Whether a path within the workspace, a file's or a folder's, can change the consensus."""
-    is_within = f"{key}/".startswith((INBOX, TRUTH, TRAIN, INCOMING))
-    return key in DOCUMENTS or (is_within and not any(map(is_skipped, key.split("/"))))
+    folders = _input_folders(workspace) if key.startswith("features/") else (INBOX, TRUTH)
+    is_within = f"{key}/".startswith(folders) and not any(map(is_skipped, key.split("/")))
+    return is_within or key in DOCUMENTS
 
 
 def input_stamps(workspace: Workspace) -> dict[str, io.Stamp]:
     """The files of inbox/ and truth/, the documents, and features if the consensus uses them."""
     stamps = {name: stamp for name in DOCUMENTS if (stamp := io.stamp(workspace.root / name))}
-    folders = [INBOX, TRUTH]
-    with suppress(InputError):  # a run names the faulty setting
-        folders += [TRAIN, INCOMING] if load_settings(workspace).features.use_in_consensus else []
-    for folder in folders:
+    for folder in _input_folders(workspace):
         stamps |= workspace.store.list(folder, is_skipped)
     return stamps
+
+
+def _input_folders(workspace: Workspace) -> tuple[str, ...]:
+    with suppress(InputError):  # a run names the faulty setting
+        if load_settings(workspace).features.use_in_consensus:
+            return INBOX, TRUTH, TRAIN, INCOMING
+    return INBOX, TRUTH
 
 
 def stamp_table(stamps: dict[str, io.Stamp]) -> pl.DataFrame:

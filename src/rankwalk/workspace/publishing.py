@@ -9,6 +9,8 @@ import polars as pl
 
 from rankwalk import io
 from rankwalk.errors import InputError
+from rankwalk.readers import some
+from rankwalk.topics import in_natural_order, order_is_ambiguous
 from rankwalk.workspace.drafts import Draft
 from rankwalk.workspace.ingesting import Ingested
 from rankwalk.workspace.ledger import LEDGER
@@ -58,6 +60,7 @@ def make_latest(draft: Draft, ingested: Ingested, run: Run) -> None:
     if isinstance(latest := store.root / LATEST, Path):
         io.link(latest, target)
     else:
+        io.remove_folder(latest)  # what an upload that followed the link has left
         store.write(LATEST, target.encode())
     if inputs.intake:
         store.write(SEEN, seal(inputs.intake.seen))
@@ -79,12 +82,25 @@ def _results(draft: Draft, ingested: Ingested, solved: Solved) -> tuple[Record, 
     files["consensus.csv"] = _as_csv(consensus.ranking)
     files["rejected.csv"] = _as_csv(ingested.record.set_aside_table())
     outcome = {
+        "notes": _unclear_order(ingested) + ingested.record.notes,
         "failed_topics": solved.failed,
         "topics_solved": len(solved.fresh),
         "topics": consensus.topics.select("topic", "iterations", "residual").to_dicts(),
         "checksums": {name: digest(content) for name, content in files.items()},
     }
     return ingested.record.model_copy(update=outcome), files
+
+
+def _unclear_order(ingested: Ingested) -> list[str]:
+    """Outcomes teach later topics only, so it must be clear which those are."""
+    topics = ingested.lists["topic"].unique()
+    if ingested.truth is None or not order_is_ambiguous(topics):
+        return []
+    orders = (in_natural_order(topics, month_first) for month_first in (False, True))
+    unclear = [one for one, other in zip(*orders, strict=True) if one != other]
+    files = ingested.lists.filter(pl.col("topic").is_in(unclear))["file"].drop_nulls().unique()
+    cause = f"the dates {some(unclear)} in {some(files.sort())} can be read day or month first"
+    return [f"{cause}, which keeps outcomes from earning a track record; write them as 2027-01-31"]
 
 
 def _as_csv(table: pl.DataFrame) -> bytes:

@@ -54,9 +54,9 @@ def consensus_features(
 def _with_topic(table: pl.DataFrame, file: str, topics: pl.Series) -> pl.DataFrame:
     """A file without topics is about the one that it is named after, and never an earlier one."""
     within, topics = PurePosixPath(file.split("/", 2)[2]), topics.unique()
-    name = folded(pl.Series([str(within.parent) if within.parent.name else within.stem]))[0]
-    if name != EVERY_TOPIC and topics.to_list() != [DEFAULT_TOPIC]:
-        topics = topics.filter(folded(topics) == name)
+    name = str(within.parent) if within.parent.name else within.stem
+    if name.lower() != EVERY_TOPIC and topics.to_list() != [DEFAULT_TOPIC]:
+        topics = topics.filter(folded(topics) == folded(pl.Series([name]))[0])
     if topics.is_empty():
         cure = f"name it as its topic is, or {EVERY_TOPIC}{within.suffix} if it holds for every one"
         raise InputError(f"it is about no topic that has lists; {cure}")
