@@ -60,6 +60,14 @@ def test_a_private_file_stays_private_when_it_is_replaced(tmp_path):
 def test_faults_of_a_bucket_name_the_url(bucket, monkeypatch):
     with pytest.raises(InputError, match=f"{bucket}/a.csv: there is no such"):
         io.local(f"{bucket}/a.csv").__enter__()
+    with pytest.raises(InputError, match="s3://absent: there is no such bucket"):
+        io.locate("s3://absent/a").exists()
+    with pytest.raises(InputError, match="empty path segment"):
+        io.locate(f"{bucket}//a//b").exists()
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "another-dummy")
+    with pytest.raises(PermissionError, match=bucket):
+        (io.locate(bucket) / "a.csv").read_bytes()
+    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):  # and no look-up for others
+        monkeypatch.delenv(name)
     with pytest.raises(PermissionError, match=bucket):
         (io.locate(bucket) / "a.csv").read_bytes()

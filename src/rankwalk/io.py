@@ -74,7 +74,8 @@ class Url:
     def is_dir(self) -> bool:
         """A bucket has no empty folders: a prefix is one if something lies under it."""
         with suppress(FileNotFoundError), self.client() as client:
-            return any(client.list(self.key, chunk_size=1))
+            # A web server lists nothing.
+            return not self.bucket.startswith("http") and any(client.list(self.key, chunk_size=1))
         return False
 
     def exists(self) -> bool:
@@ -97,7 +98,11 @@ class Url:
         except (faults.PermissionDeniedError, faults.UnauthenticatedError):
             raise PermissionError(13, "Permission denied; check the keys", str(self)) from None
         except faults.BaseError as error:
-            raise OSError(f"{self}: {str(error).partition('Debug source')[0].strip()}") from None
+            if "<Code>NoSuchBucket</Code>" in str(error):
+                raise InputError("there is no such bucket", self.bucket) from None
+            raise OSError(f"{self}: {str(error).splitlines()[0]}") from None
+        except ValueError as error:  # such as an empty or a `..` part
+            raise InputError(str(error).splitlines()[0], str(self)) from None
 
 
 Location = Path | Url
@@ -201,9 +206,9 @@ def local(place: str | Location) -> Iterator[Path]:
         return
     with TemporaryDirectory() as folder:
         copy = Path(folder, place.name)
-        names = [""] if place.is_file() else list(list_files(place))
-        if not names:
+        if not ((is_file := place.is_file()) or place.is_dir()):
             raise InputError("there is no such file or folder", str(place))
+        names = [""] if is_file else list(list_files(place))
         at_once(lambda name: _download(place / name, copy / name), names)
         yield copy
 
@@ -223,7 +228,13 @@ def list_files(folder: Location, skip: Callable[[str], bool] = is_hidden) -> dic
     with folder.client() as client:
         found = client.list(folder.key, chunk_size=1000).collect()
     files = {each["path"][len(folder.key) :].lstrip("/"): _object_stamp(each) for each in found}
-    return {name: each for name, each in files.items() if not any(map(skip, name.split("/")))}
+    # A folder that was made in a web console is an empty object of the folder's name.
+    folders = {""} | {name[:end] for name in files for end, mark in enumerate(name) if mark == "/"}
+    return {
+        name: each
+        for name, each in files.items()
+        if (each.size or name not in folders) and not any(map(skip, name.split("/")))
+    }
 
 
 def list_folders(folder: Location) -> list[str]:
@@ -308,9 +319,18 @@ def _client(bucket: str, process: int, settings: frozenset[tuple[str, str]]) -> 
     endpoints = [bucket, *(value for name, value in settings if name.startswith("AWS_ENDPOINT"))]
     return from_url(
         bucket,
+        config={"skip_signature": True} if _is_anonymous(bucket, dict(settings)) else None,
         client_options={"allow_http": any(each.startswith("http://") for each in endpoints)},
         retry_config={"max_retries": 4, "retry_timeout": timedelta(seconds=30)},
     )
+
+
+def _is_anonymous(bucket: str, settings: Mapping[str, str]) -> bool:
+    """Without keys obstore asks the machine's metadata service, even where that is forbidden."""
+    sources = ("AWS_ACCESS_KEY_ID", "AWS_WEB_IDENTITY", "AWS_CONTAINER_")
+    is_forbidden = settings.get("AWS_EC2_METADATA_DISABLED", "").lower() == "true"
+    has_keys = any(name.startswith(sources) for name in settings)
+    return bucket.startswith("s3") and is_forbidden and not has_keys
 
 
 def disk_stamp(status: os.stat_result) -> Stamp:

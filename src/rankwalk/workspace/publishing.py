@@ -99,7 +99,7 @@ def _unclear_order(ingested: Ingested) -> list[str]:
     orders = (in_natural_order(topics, month_first) for month_first in (False, True))
     unclear = [one for one, other in zip(*orders, strict=True) if one != other]
     files = ingested.lists.filter(pl.col("topic").is_in(unclear))["file"].drop_nulls().unique()
-    cause = f"the dates {some(unclear)} in {some(files.sort())} can be read day or month first"
+    cause = f"the dates {some(sorted(unclear))} in {some(files.sort())} can be read day or month first"
     return [f"{cause}, which keeps outcomes from earning a track record; write them as 2027-01-31"]
 
 
