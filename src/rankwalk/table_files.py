@@ -104,7 +104,8 @@ def walk_file(
     with ExitStack() as stack:
         files = [(str(source), source), *_named(history)]
         frames, columns = _open_alike(stack, files, recipe, walk.time)
-        needed, parts = [*columns, *recipe.keys, walk.time], []
+        needed = [*columns, *recipe.keys, walk.time]
+        parts: list[Frame] = []
         for name, frame in frames:
             with _blaming(name):
                 parts.append(frame.collect(needed if parts else frame.names))
@@ -126,8 +127,9 @@ def _stacked(parts: list[pl.LazyFrame], walk: Walk) -> Frame:
 def _named(files: Files) -> list[tuple[str, Place]]:
     if isinstance(files, Mapping):
         return list(files.items())
-    is_one = isinstance(files, str | os.PathLike | io.Url)
-    return [(str(file), file) for file in ([files] if is_one else files)]
+    if isinstance(files, str | os.PathLike | io.Url):
+        return [(str(files), files)]
+    return [(str(file), file) for file in files]
 
 
 def _scan(path: Path) -> pl.LazyFrame:

@@ -1,7 +1,11 @@
+from datetime import date
+
 import polars as pl
 import pytest
 
+from rankwalk import RankTable, io
 from rankwalk.cli import main
+from rankwalk.tables import frames
 
 TRAIN = "code,sector,size\n0700,oil,10\n0005,oil,30\n1234,art,20\n"
 
@@ -74,3 +78,57 @@ def test_dates_are_ranked_when_named(run):
     assert "Not ranked: day" in run("fit days.csv -o t.parquet", days=days)[2]
     assert run("fit days.csv -o t.parquet --column day")[0] == 0
     assert run("apply new.csv --table t.parquet", new="day\n2027-01-02\n")[1] == "day\n1.25\n"
+
+
+PANEL = "date,asset,size\n2027-01-02,a,20\n2027-01-01,a,10\n2027-01-01,b,30\n2027-01-03,b,25\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "ranks"),
+    [
+        ("", [1.5, None, None, 2.5]),
+        ("--window 1", [1.5, None, None, 1]),
+        ("--by asset", [1, None, None, 1]),
+        ("--within --descending", [1, 2, 1, 1]),
+        ("--history past.parquet", [2.5, 1, 1, 3.5]),
+    ],
+)
+def test_ranks_through_time(run, flags, ranks):
+    pl.DataFrame({"Date": [date(2026, 12, 31)], "size": [5.0]}).write_parquet("past.parquet")
+    status, out, _ = run(f"apply panel.csv --time date --suffix _r {flags}", panel=PANEL)
+    result = pl.read_csv(out.encode()).fill_nan(None)
+    assert status == 0 and result["size_r"].to_list() == ranks
+    assert result.drop("size_r").write_csv() == PANEL
+
+
+def test_a_table_takes_a_subset_but_no_flags_of_a_fit(run):
+    assert run("fit two.csv -o t.parquet", two="a,b\n1,2\n3,4\n")[0] == 0
+    status, out, _ = run("apply new.csv --table t.parquet --column b --suffix _r", new="b\n3\n")
+    assert (status, out) == (0, "b,b_r\n3,1.5\n")
+    status, _, err = run("apply two.csv --table t.parquet --descending")
+    assert status == 1 and "--descending goes with --time" in err
+
+
+def test_dates_in_parquet_are_keys_too(run):
+    pl.read_csv(PANEL.encode(), try_parse_dates=True).write_parquet("panel.parquet")
+    assert "Not ranked: date" in run("fit panel.parquet -o t.parquet --by asset")[2]
+    assert "\n2027-01-02,a,2.0\n" in run("apply panel.parquet --table t.parquet")[1]
+
+
+def test_a_fault_in_a_late_batch_leaves_no_result(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(frames, "BATCH_VALUES", 10)
+    new = "sector,size\n" + "oil,1\n" * 50 + "toys,1\n"
+    status, _, err = run("apply new.csv --table table.parquet -o out.parquet", new=new)
+    assert status == 1 and err.startswith("rankwalk: new.csv: the group sector = 'toys'")
+    assert not (tmp_path / "out.parquet").exists()
+
+
+def test_files_and_tables_in_a_bucket(run, bucket):
+    io.write(io.locate(f"{bucket}/train.csv"), TRAIN.encode())
+    assert run(f"fit {bucket}/train.csv -o {bucket}/t.parquet --column size")[0] == 0
+    RankTable.load(f"{bucket}/t.parquet").save(f"{bucket}/copy.parquet")
+    assert (
+        run(f"apply {bucket}/train.csv --table {bucket}/copy.parquet -o {bucket}/out.csv")[0] == 0
+    )
+    assert pl.read_csv(io.locate(f"{bucket}/out.csv").read_bytes())["size"].to_list() == [1, 3, 2]
+    assert run(f"apply {bucket}/train.csv --time size -o {bucket}/train.csv")[0] == 1

@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 import numpy as np
@@ -104,3 +104,37 @@ def test_no_rows_give_no_rows():
 def test_bad_input_is_named(frame, settings, message):
     with pytest.raises(InputError, match=message):
         RankTable.fit(frame, **settings)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_suffix_keeps_the_features_and_a_subset_needs_no_others(form):
+    table, (make, to_polars) = RankTable.fit(FRAME), FORMS[form]
+    some = FRAME[:, :3]
+    result = to_polars(table.apply(make(some), columns="^x.*$", suffix="_rank"))
+    assert result.equals(some.hstack([RANKED["^x.*$"].alias("^x.*$_rank")]))
+    with pytest.raises(InputError, match="_rank' already"):
+        table.apply(make(result), columns="^x.*$", suffix="_rank")
+    with pytest.raises(InputError, match="not 'code'"):
+        table.apply(make(FRAME), columns="code")
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_dates_and_times_are_keys_unless_named(form):
+    make, to_polars = FORMS[form]
+    days = [datetime(2026, 1, 2), datetime(2026, 1, 1)]
+    panel = pl.DataFrame({"date": days, "asset": "a", "x": [5, 6], "wait": [timedelta(1)] * 2})
+    result = to_polars(RankTable.fit(make(panel), by="asset").apply(make(panel)))
+    assert result.rows() == [(days[0], "a", 1, 1.5), (days[1], "a", 2, 1.5)]
+    assert to_polars(RankTable.fit(make(panel), "date").apply(make(panel)))["date"].to_list() == [
+        2,
+        1,
+    ]
+
+
+def test_the_levels_of_a_pandas_index_are_keys():
+    index = pd.MultiIndex.from_product([[2026, 2027], ["a", "b"]], names=["year", "asset"])
+    frame = pd.DataFrame({"x": [1, 20, 2, 10]}, index)
+    table, expected = RankTable.fit(frame, by="asset"), frame.assign(x=[1.0, 2, 2, 1])
+    pd.testing.assert_frame_equal(table.apply(frame), expected)
+    pd.testing.assert_series_equal(table.apply(frame["x"]), expected["x"])
+    assert table.apply(frame.reset_index())["year"].tolist() == [2026, 2026, 2027, 2027]

@@ -106,7 +106,11 @@ def test_times_match_across_units():
 @pytest.mark.parametrize("new", [[20_000], [datetime(2026, 1, 1, tzinfo=UTC)], ["soon"]])
 def test_another_kind_of_value_is_refused(new):
     with pytest.raises(InputError, match="column 'when' holds"):
-        ranks(pl.DataFrame({"when": [datetime(2026, 1, 1)]}), pl.DataFrame({"when": new}), columns="when")
+        ranks(
+            pl.DataFrame({"when": [datetime(2026, 1, 1)]}),
+            pl.DataFrame({"when": new}),
+            columns="when",
+        )
 
 
 def test_only_the_named_columns_descend():

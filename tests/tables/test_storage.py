@@ -1,6 +1,9 @@
 import json
 import pickle
-from datetime import UTC, datetime
+import tarfile
+from datetime import UTC, date, datetime
+from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -28,7 +31,10 @@ def features(seed, rows=300):
     )
 
 
-SETTINGS = [{"columns": ["x", "big", "time", "none"]}, {"by": "g", "unseen": "missing", "weight": "w", "descending": ["x"]}]
+SETTINGS = [
+    {"columns": ["x", "big", "time", "none"]},
+    {"by": "g", "unseen": "missing", "weight": "w", "descending": ["x"]},
+]
 
 
 @pytest.mark.parametrize("settings", [*SETTINGS, {"by": "g", "knots": 9, "unseen": "pooled"}])
@@ -47,7 +53,7 @@ def test_any_tool_can_read_it(tmp_path):
     assert pl.DataFrame(rows).rows() == [("x", "a", 5, 1.5), ("x", "a", 9, 3)]
 
 
-def first_format(path, version=1):
+def first_format(path, version=1, **changes):
     """Spelled out, so that a change to the writer cannot hide one to the format."""
     recipe = {"columns": None, "by": [], "knots": None, "descending": False, "max_error": None}
     column = {
@@ -63,8 +69,8 @@ def first_format(path, version=1):
         "profile": [0] * 104,
     }
     notes = {"version": version, "recipe": recipe | {"weight": None, "unseen": "error"}}
-    notes |= {"columns": [column], "groups": [[]], "inputs": ["x"]}
-    rows = pl.DataFrame({"value": [10.0, 20.0], "position": [0.5, 1.5]})
+    notes |= {"columns": [column | changes], "groups": [[]], "inputs": ["x"]}
+    rows = pl.DataFrame({"value": [10.0, 20.0], "int_value": [10, 20], "position": [0.5, 1.5]})
     rows.write_parquet(path, metadata={"rankwalk.table": json.dumps(notes)})
     return path
 
@@ -73,6 +79,27 @@ def test_the_first_format_opens_and_a_newer_one_is_refused(tmp_path):
     assert RankTable.load(first_format(tmp_path / "old")).apply([15]).tolist() == [1.5]
     with pytest.raises(InputError, match="newer rankwalk"):
         RankTable.load(first_format(tmp_path / "new", version=2))
+
+
+def test_a_released_table_gives_its_released_result(tmp_path):
+    with tarfile.open(Path(__file__).parents[1] / "workspace/released-1222b12.tar.gz") as archive:
+        names = "table.parquet", "applied.parquet", "workspace/features/incoming/2026-W06.csv"
+        table, applied, week = (archive.extractfile(name).read() for name in names)
+    (tmp_path / "table").write_bytes(table)
+    (tmp_path / "week.csv").write_bytes(week)
+    apply_file(tmp_path / "week.csv", tmp_path / "table", tmp_path / "out.parquet")
+    rows = pl.read_csv(week, schema_overrides={"code": str})
+    for result in (
+        RankTable.load(tmp_path / "table").apply(rows),
+        pl.read_parquet(tmp_path / "out.parquet"),
+    ):
+        assert_frame_equal(result, pl.read_parquet(BytesIO(applied)), check_exact=True)
+
+
+def test_a_saved_table_that_ranked_dates_unasked_still_ranks_them(tmp_path):
+    kind = {"name": "datetime", "unit": "day", "zone": None}
+    table = RankTable.load(first_format(tmp_path / "old", kind=kind, dtype="int64"))
+    assert table.apply(pl.DataFrame({"x": [date(1970, 1, 16)]})).item() == 1.5
 
 
 def test_other_files_are_refused(tmp_path):

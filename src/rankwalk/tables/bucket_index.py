@@ -36,12 +36,12 @@ class BucketIndex:
     crowded are cut again. A poor function costs time, but never changes a result.
     """
 
-    def __init__(self, knots: Array, starts: Array) -> None:
+    def __init__(self, knots: Array, positions: Array, starts: Array) -> None:
         self._knots, self._starts = knots, starts
         self._least = knots.take(starts[:-1])
         count = len(starts) - 1
         groups = np.repeat(np.arange(count), np.diff(starts)) if count > 1 else 0
-        self._shift, self._scale = _standardisation(knots, starts)
+        self._shift, self._scale = _standardisation(knots, positions, starts)
         self._levels: list[tuple[Array, Array]] = []
         per_knot = np.clip(_CACHED_BUCKETS / len(knots), 2, 32)
         buckets, self._width = self._buckets(knots, groups), len(_EXPONENTS)
@@ -57,7 +57,8 @@ class BucketIndex:
         if self._width * count <= 4 * (len(knots) + _CACHED_BUCKETS):
             buckets[starts[:-1]] = 0
             buckets += groups * self._width
-            numbers = np.arange(len(knots), dtype=np.min_scalar_type(len(knots)))
+            numbers = np.arange(len(knots)) - starts[groups]  # within the group, to keep them small
+            numbers = numbers.astype(np.min_scalar_type(numbers.max()))
             self._last = np.repeat(numbers, np.diff(buckets, append=self._width * count))
 
     def search(self, values: Array, groups: Groups) -> tuple[Array, Array]:
@@ -69,7 +70,7 @@ class BucketIndex:
         buckets = self._buckets(values, groups)
         if len(self._least) > 1:
             buckets += groups * self._width
-        found = self._last.take(buckets, mode="clip").astype(np.intp)
+        found = self._last.take(buckets, mode="clip") + self._starts.take(groups, mode="wrap")
         left = self._knots.take(found, mode="wrap")  # the quickest mode; no index wraps
         if len(rows := (values < left).nonzero()[0]):
             groups = groups_at(groups, rows)
@@ -116,21 +117,21 @@ class BucketIndex:
         self._levels.append((parts, (firsts - buckets * parts) << _FRACTION_BITS))
 
 
-def _standardisation(knots: Array, starts: Array) -> tuple[Array, Array | None]:
-    """A shift that puts zero where knots are densest; a scale too if the groups are unalike."""
-    shares = np.linspace(0.02, 0.98, 33)
-    picks = starts[:-1, None] + (np.diff(starts)[:, None] * shares).astype(np.intp)
-    quantiles = np.nan_to_num(knots[picks].astype(float)).clip(-1e100, 1e100)
-    low, spread = quantiles[:, 4], quantiles[:, -5] - quantiles[:, 4]
-    pooled = np.sort(quantiles, axis=None)[len(picks) // 2 :: len(picks)]
-    ratios = np.quantile(spread, [0.25, 0.75]) / (pooled[-5] - pooled[4])
-    if len(picks) == 1 or 0.5 < ratios[0] <= ratios[1] < 2:
-        return 0.0 - _densest(pooled), None  # never -0.0, so that -0.0 and 0.0 fall together
-    spread[spread < 1e-100] = 1
-    centre = _densest(np.median((quantiles - low[:, None]) / spread[:, None], axis=0))
-    return 0.0 - (low + centre * spread), 1 / spread
-
-
-def _densest(quantiles: Array) -> Array:
-    densest: Array = quantiles[np.argmin(quantiles[4:] - quantiles[:-4])]
-    return densest
+def _standardisation(knots: Array, positions: Array, starts: Array) -> tuple[Array, Array | None]:
+    """A shift that puts zero where values are densest; a scale too if the groups are unalike."""
+    groups, shares = np.arange(len(starts) - 1)[:, None], np.linspace(0.02, 0.98, 17)
+    wanted = positions[starts[1:] - 1, None] * shares
+    picks = binary_search(positions, starts, wanted.ravel(), groups.repeat(len(shares)))
+    inner = starts[groups] + (np.diff(starts)[groups] * [0.1, 0.9]).astype(np.intp)
+    quantiles, ends = (
+        knots[each].astype(float).clip(-1e100, 1e100)
+        for each in (picks.reshape(wanted.shape), inner)
+    )
+    spreads = np.where(ends[:, 1] - ends[:, 0] > 1e-100, ends[:, 1] - ends[:, 0], 1)
+    widths = np.median((quantiles[:, 2:] - quantiles[:, :-2]) / spreads[:, None], axis=0)
+    centres = quantiles[:, widths.argmin() + 1]
+    # Subtracted from 0.0, a shift is never -0.0, and so -0.0 and 0.0 fall together.
+    low, high = np.quantile([centres, spreads], [0.1, 0.9], axis=1)
+    if high[0] - low[0] <= low[1] and high[1] <= 3 * low[1]:
+        return 0.0 - np.median(centres), None
+    return 0.0 - centres, 1 / spreads

@@ -14,7 +14,7 @@ BINS = 100
 BELOW, ABOVE, MISSING, UNRANKED = 0, BINS + 1, BINS + 2, BINS + 3
 TALLY_SIZE = BINS + 4
 
-_INSIDE_UNIT = np.finfo(float).tiny, np.nextafter(1, 0)
+INSIDE_UNIT = np.finfo(float).tiny, np.nextafter(1, 0)
 
 
 def to_output(positions: Array, totals: Array, descending: bool, output: Output) -> Array:
@@ -28,7 +28,7 @@ def to_output(positions: Array, totals: Array, descending: bool, output: Output)
     if output == "normal":
         from scipy.special import ndtri
 
-        ndtri(positions.clip(*_INSIDE_UNIT, out=positions), out=positions)
+        ndtri(positions.clip(*INSIDE_UNIT, out=positions), out=positions)
     return positions
 
 

@@ -53,13 +53,18 @@ class Frame:
 
     def with_block(self, names: Sequence[str], block: Array, suffix: str) -> Any:
         """As `with_columns`, with a row of `block` for each column."""
-        return self.with_columns(dict(zip(names, block, strict=True)), suffix)
+        columns: Iterable[Column] = block
+        if type(self) is Frame and block.shape[1] == 1:  # one call, in place of one a column
+            columns = pl.DataFrame(block.T.tolist(), [n + suffix for n in names], orient="row")
+        return self.with_columns(dict(zip(names, columns, strict=True)), suffix)
 
     def with_columns(self, columns: Mapping[str, Column], suffix: str) -> Any:
         """The data with these columns replaced or, given a suffix, added."""
         result = dict(zip(self.names, self.data.get_columns(), strict=True))
         for name, column in columns.items():
-            result[name + suffix] = nulled_like(result[name], pl.Series(name + suffix, column))
+            if not (isinstance(column, pl.Series) and column.name == name + suffix):
+                column = pl.Series(name + suffix, column)
+            result[name + suffix] = nulled_like(result[name], column)
         return pl.DataFrame(list(result.values()))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import polars as pl
@@ -88,8 +88,20 @@ def _distinct_keys(columns: Sequence[Column]) -> tuple[list[Key], Groups]:
     return keys, codes
 
 
-def _factorise(column: pl.Series) -> tuple[list, Array]:
+def _factorise(column: pl.Series) -> tuple[list[Any], Array]:
     """A column's distinct values, and each row's place among them."""
+    if column.dtype == pl.String:
+        column = column.cast(pl.Categorical(pl.Categories.random()))
+    if (stored := column.to_physical()).dtype.is_integer() and len(column) > column.null_count():
+        least, most = cast(int, stored.min()), cast(int, stored.max())
+        if (
+            most - least < len(column) + 1000 and abs(most) < 2**62
+        ):  # a table is quicker than hashes
+            numbers = stored.cast(pl.Int64).fill_null(most + 1).to_numpy() - least
+            examples = np.full(most - least + 2, -1)
+            examples[numbers] = np.arange(len(column))
+            places = np.cumsum(examples >= 0) - 1
+            return column.gather(examples[examples >= 0]).to_list(), places.take(numbers)
     distinct = column.unique(maintain_order=True)
     numbered = distinct.to_frame().with_row_index()
     joined = column.to_frame().join(

@@ -53,6 +53,7 @@ class Knots:
 
     def __init__(self, values: Array, positions: Array, starts: Array) -> None:
         self.values, self.positions, self.starts = values, positions, starts
+        self.are_floats = values.dtype.kind == "f"
         self._index: BucketIndex | None = None
         self._rows_seen = 0
 
@@ -88,9 +89,9 @@ class Knots:
 
     def expect(self, rows: int) -> None:
         """Build the index once enough rows have come to repay it."""
-        self._rows_seen += rows
+        self._rows_seen += rows * (rows >= _INDEXED_ROWS)
         if not self._index and self._rows_seen > 16_384 + len(self) // 8:
-            self._index = BucketIndex(self.values, self.starts)
+            self._index = BucketIndex(self.values, self.positions, self.starts)
 
     def positions_of(self, numbers: Numbers, groups: Groups, out: Array | None = None) -> Array:
         """Values out of their group's range take the positions of its ends."""

@@ -7,7 +7,7 @@ import numpy as np
 from rankwalk.parallel import on_cores
 from rankwalk.tables.curve import Curve, to_output
 from rankwalk.tables.drift import Drift
-from rankwalk.tables.numbers import Array, Column, Groups, Numbers, groups_at
+from rankwalk.tables.numbers import NUMBER, Array, Column, Groups, Numbers, groups_at
 from rankwalk.tables.recipe import Output
 
 CHUNK = 2**16
@@ -24,6 +24,8 @@ def look_up(
 ) -> Array:
     """The outputs, one row for each column."""
     rows = len(columns[0])
+    if rows == 1 and not drift and isinstance(groups, int):
+        return _look_up_row(curves, columns, groups, output)
     block = np.empty((len(curves), rows))
 
     @np.errstate(all="ignore")
@@ -39,7 +41,11 @@ def look_up(
         positions = curve.knots.positions_of(values, own, out=block[place, chunk])
         if drift:
             drift.add(curve, curve.tally(values, own, positions))
-        totals = curve.totals[own] if curve.descending or output != "rank" else curve.totals
+        totals = (
+            curve.totals.take(own, mode="wrap")
+            if curve.descending or output != "rank"
+            else curve.totals
+        )
         to_output(positions, totals, curve.descending, output)
 
     if drift:
@@ -51,3 +57,19 @@ def look_up(
         jobs.sort(key=lambda job: job[1])
     on_cores(run, jobs, block.size > WORTH_THREADS)
     return block
+
+
+def _look_up_row(
+    curves: Sequence[Curve], columns: Sequence[Column], group: int, output: Output
+) -> Array:
+    """For one row the time goes into NumPy's calls, so plain Python is quicker."""
+    positions, totals = [], []
+    for curve, column in zip(curves, columns, strict=True):
+        value, total = column.item(), curve.totals.item(group)
+        if isinstance(value, float | int) and curve.kind == NUMBER and curve.knots.are_floats:
+            position = curve.knots.position_of(float(value), group)
+        else:
+            position = curve.knots.positions_of(curve.read(column), group).item()
+        positions.append(total - position if curve.descending else position)
+        totals.append(total)
+    return to_output(np.array(positions), np.array(totals), False, output)[:, None]

@@ -165,7 +165,12 @@ class _Summary:
     @np.errstate(all="ignore")
     def curve(self, name: str) -> Curve:
         recipe, grouping, sketch = self._recipe, self.header.grouping, self._sketches[name]
-        final = np.array([len(grouping.numbers), *map(grouping.numbers.get, [*self._numbers][1:])])
+        final = np.array(
+            [
+                grouping.fallback or 0 if key is None else grouping.numbers[key]
+                for key in self._numbers
+            ]
+        )
         sketch = sketch._replace(groups=final[sketch.groups])
         sketch = sketch.at(stable_order(sketch.groups))
         bounds = Bounds(sketch, grouping.count)

@@ -1,6 +1,6 @@
 """The rank table."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from typing import Any, TypeVar, cast
 
@@ -28,6 +28,7 @@ from rankwalk.tables.recipe import (
     names,
 )
 from rankwalk.tables.sources import fit_curves
+from rankwalk.tables.sql import Dialect, to_select
 from rankwalk.tables.storage import TableFile, write_curves
 
 Data = TypeVar("Data")
@@ -160,6 +161,41 @@ class RankTable:
         ranks = self._expressions(chosen_columns(self.columns, columns), rank)
         return [each.name.suffix(suffix) for each in ranks] if suffix else ranks
 
+    def to_sql(
+        self,
+        dialect: Dialect,
+        source: str | Sequence[str] = "t",
+        output: Output = "rank",
+        *,
+        columns: Labels | None = None,
+        suffix: str = "",
+        keep: Labels | None = None,
+    ) -> str:
+        """One SELECT that gives what `apply` gives. All names are quoted.
+
+        Args:
+            dialect: `duckdb` or `postgres`.
+            source: The name of a table or a view, or its parts, such as `("sales", "week")`.
+            output, columns, suffix: As for `apply`.
+            keep: The source's columns to put in the result beside the ranks. By default all;
+                but for Postgres without a suffix, the training data's other columns.
+
+        Example:
+            >>> import duckdb
+            >>> query = RankTable.fit(pl.DataFrame({"x": [10, 20]})).to_sql("duckdb", "new")
+            >>> duckdb.sql(f"WITH new AS (SELECT 15 AS x) {query}").fetchall()
+            [(1.5,)]
+        """
+        check_choice("dialect", dialect, Dialect)
+        check_choice("output", output, Output)
+        curves = [self._curves[name] for name in chosen_columns(self.columns, columns)]
+        if keep is None and dialect == "postgres" and not suffix:  # it has no `* REPLACE`
+            left_out = {*self.columns, self.recipe.weight} - {curve.name for curve in curves}
+            keep = [name for name in self._header.inputs if name not in left_out]
+        parts = [source] if isinstance(source, str) else source
+        kept = None if keep is None else names(keep)
+        return to_select(curves, self._header.grouping, dialect, parts, output, suffix, kept)
+
     @staticmethod
     def walk_forward(
         frame: Data,
@@ -269,12 +305,12 @@ class RankTable:
         (name,) = chosen_columns(self.columns, column)
         return self._curves[name].rows(self._header.grouping.table)
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: str | PathLike[str] | io.Url) -> None:
         """Write the table as a Parquet file at a path or a URL, whole or not at all."""
         write_curves(io.locate(path), self._header, self._curves.values())
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> "RankTable":
+    def load(cls, path: str | PathLike[str] | io.Url) -> "RankTable":
         """Read a table that `save` or `rankwalk fit` wrote, from a path or a URL."""
         saved = TableFile(path)
         return cls(saved.header, saved.curves(list(saved.knots)))
