@@ -119,8 +119,9 @@ def surplus_of_picks(table, strength, signs):
     for weight, place in lists_of(table):
         for sign in signs:
             for picked in np.flatnonzero(~np.isnan(place)):
-                if (sign * place > sign * place[picked]).any():
+                is_draw = list(place[~np.isnan(place)]) == [1.5, 1.5]
+                if share := 0.5 * is_draw or (sign * place > sign * place[picked]).any():
                     odds = np.exp(sign * strength) * (sign * place >= sign * place[picked])
-                    surplus[picked] += sign * weight
-                    surplus -= sign * weight * odds / odds.sum()
+                    surplus[picked] += sign * weight * share
+                    surplus -= sign * weight * share * odds / odds.sum()
     return surplus

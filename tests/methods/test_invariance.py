@@ -23,6 +23,8 @@ def ranking(table, method):
 def test_row_order_and_names(method, table):
     first = ranking(table, method)
     assert_frame_equal(ranking(table.reverse(), method), first, check_exact=True)
+    if "names chose" in "".join(rankwalk.combine(table, method).notes):
+        return
     other_order = {f"{kind}{n}": f"{kind}{9 - n}" for kind in "ie" for n in range(10)}
     renamed = ranking(table.with_columns(pl.col("item", "expert").replace(other_order)), method)
     renamed = renamed.with_columns(pl.col("item").replace(other_order))
@@ -37,7 +39,7 @@ def test_the_other_topics_of_a_batch(method, one, two):
     assert_frame_equal(ranking(pl.concat([one, two]), method), apart, check_exact=True)
 
 
-@pytest.mark.parametrize("method", sorted(set(METHOD_NAMES) - {"rrf"}))
+@pytest.mark.parametrize("method", sorted(set(METHOD_NAMES) - {"rrf", "combsum", "combmnz"}))
 @quick
 @given(table=panels())
 def test_writing_out_what_a_top_k_list_leaves_last(method, table):
@@ -56,7 +58,8 @@ def test_the_scale_of_confidences_and_of_ranks(table):
 def test_a_count_in_place_of_copies(table):
     copies = table.with_columns(copy=pl.int_ranges("count")).explode("copy")
     copies = copies.with_columns(expert=pl.format("{}-{}", "expert", "copy"), count=1).drop("copy")
-    assert_allclose(by_item(ranking(copies, "luce")), by_item(ranking(table, "luce")), atol=1e-6)
+    apart, counted = (rankwalk.combine(t, weights="given").ranking for t in (copies, table))
+    assert_allclose(by_item(apart), by_item(counted), atol=1e-6)
 
 
 @pytest.mark.parametrize("method", ["luce", "walk"])

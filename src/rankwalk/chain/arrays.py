@@ -18,11 +18,12 @@ class Segments:
 
     def __init__(self, sizes: Ints) -> None:
         self.sizes = sizes
-        self.starts = np.cumsum(sizes) - sizes
+        self.starts = sizes.cumsum() - sizes
 
     @classmethod
     def opened_by(cls, opens: Mask) -> "Segments":
-        return cls(np.diff(np.flatnonzero(opens), append=len(opens)))
+        starts = opens.nonzero()[0]
+        return cls(np.concatenate([starts[1:], [len(opens)]])[: len(starts)] - starts)
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -33,7 +34,7 @@ class Segments:
         return self.spread(np.arange(len(self)))
 
     def spread(self, values: NDArray[T]) -> NDArray[T]:
-        return np.repeat(values, self.sizes)
+        return values.repeat(self.sizes)
 
     def sum(self, values: Floats | Ints | Mask) -> Floats:
         return np.add.reduceat(values, self.starts, dtype=float)
@@ -45,6 +46,10 @@ class Segments:
         if weights is None:
             return self.sum(values) / self.sizes
         return ratio(self.sum(values * weights), self.sum(weights))
+
+    def centred(self, values: Floats, weights: Floats | None = None) -> Floats:
+        """The values less their segment's mean."""
+        return values - self.spread(self.mean(values, weights))
 
     def limbs(self, values: Floats) -> Iterator[Floats]:
         """Split values into terms with exact sums in each segment (Rump, Ogita and Oishi 2008)."""
@@ -79,6 +84,8 @@ class Segments:
 
 def batches(loads: Floats | Ints, limit: int) -> list[slice]:
     """Runs of consecutive loads that add up to about `limit`."""
+    if len(loads) == 1:
+        return [slice(0, 1)]
     runs = Segments.opened_by(changes((np.cumsum(loads, dtype=float) - loads) // limit))
     return [slice(a, a + n) for a, n in zip(runs.starts.tolist(), runs.sizes.tolist(), strict=True)]
 
@@ -92,4 +99,5 @@ def changes(values: NDArray[np.generic]) -> Mask:
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
     """top / bottom, and 0 where the bottom is 0."""
-    return np.divide(top, bottom, out=np.zeros(np.shape(top)), where=bottom != 0)
+    quotient: Floats = top / np.where(bottom, bottom, np.inf)
+    return quotient

@@ -5,18 +5,19 @@ stationary distribution until that stops moving. Its fixed point is the top of a
 likelihood, which Newton steps with conjugate gradients reach in far fewer passes.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from rankwalk.chain.arrays import Floats, Ints, Mask, ratio
-from rankwalk.chain.choices import Choices, End, Expectation
+from rankwalk.chain.choices import Choices, Expectation
+from rankwalk.chain.levels import Levels, Residuals
 from rankwalk.chain.lists import Lists
 from rankwalk.errors import ConvergenceError
 
 TOLERANCE = 1e-10
-ROUGH = 0.03  # of the mean residual: close enough to judge lists by
 MAX_STEPS = 200
 # The pull is a spring up to about this strength and grows exponentially beyond it, which keeps
 # exp(strength) in range even for a million unanimous voters.
@@ -24,12 +25,23 @@ REACH = 3.0
 _LONGEST_STEP = 6.0
 
 
+@dataclass(frozen=True)
 class Model:
-    """Weighted lists, read from one end or both, with a pull on each item toward strength 0."""
+    """The evidence on some topics, with a pull on each item toward its prior strength."""
 
-    def __init__(self, lists: Lists, weight: Floats, ends: Sequence[End], pull: Floats) -> None:
-        self.lists, self.weight, self.pull = lists, weight, pull
-        self.choices = [Choices(lists, weight, end) for end in ends]
+    lists: Lists
+    terms: Sequence[Choices | Levels]
+    pull: Floats
+
+    @property
+    def prior(self) -> Floats:
+        return np.zeros(self.lists.n_items) if self.lists.prior is None else self.lists.prior
+
+
+def pulled(pull: Floats, distance: Floats) -> tuple[Floats, Floats]:
+    """The pull's force at a distance from the prior strength, and its derivative."""
+    reaches = distance / REACH
+    return pull * REACH * np.sinh(reaches), pull * np.cosh(reaches)
 
 
 class Balance:
@@ -37,26 +49,20 @@ class Balance:
 
     def __init__(self, model: Model, strength: Floats) -> None:
         self.model, self.strength = model, strength
-        self.ends = [Expectation(choices, strength) for choices in model.choices]
-        self.spring = model.pull * np.cosh(strength / REACH)
-        pulled = model.pull * REACH * np.sinh(strength / REACH)
-        self.surplus: Floats = sum((end.surplus for end in self.ends), -pulled)
-        self._flow: Floats = sum((end.expected for end in self.ends), self.spring)
-        imbalance = np.abs(ratio(self.surplus, self._flow))
-        self.residual = model.lists.items.max(imbalance)
-        self.mean_residual = model.lists.items.mean(imbalance)
+        self.terms: list[Expectation | Residuals] = [term.at(strength) for term in model.terms]
+        force, self.spring = pulled(model.pull, strength - model.prior)
+        self.surplus: Floats = sum((term.surplus for term in self.terms), -force)
+        self._flow: Floats = sum((term.flow for term in self.terms), self.spring)
+        self.residual = model.lists.items.max(np.abs(ratio(self.surplus, self._flow)))
 
     @cached_property
     def stiffness(self) -> Floats:
-        return sum((end.stiffness for end in self.ends), self.spring)
+        """Each item's response to its own step: the Hessian's diagonal."""
+        return sum((term.stiffness for term in self.terms), self.spring)
 
     def response(self, step: Floats) -> Floats:
-        return sum((end.response(step) for end in self.ends), self.spring * step)
-
-    def by_entry(self) -> Iterator[tuple[Floats, Floats]]:
-        """Part by part, each entry's share of the surplus and of the stiffness."""
-        for (surplus, stiffness), *others in zip(*(e.by_entry() for e in self.ends), strict=True):
-            yield sum((o[0] for o in others), surplus), sum((o[1] for o in others), stiffness)
+        """How far the surplus falls for a small step in the strengths: the Hessian's product."""
+        return sum((term.response(step) for term in self.terms), self.spring * step)
 
     def solve(self, force: Floats, accuracy: Floats) -> tuple[Floats, Ints]:
         """The step whose response is `force`, to each topic's relative accuracy, and its passes."""
@@ -86,20 +92,16 @@ class Balance:
         return step, passes
 
 
-def find_balance(model: Model, start: Floats, roughly: bool = False) -> tuple[Balance, Ints]:
-    """The balance and each topic's passes. A topic stops on its own, whatever its batch."""
-    topics = model.lists.items
+def find_balance(model: Model, start: Floats, wanted: Mask | bool = True) -> tuple[Balance, Ints]:
+    """The balance of the wanted topics, and each one's passes. A topic stops on its own."""
     balance = Balance(model, start)
-    passes = np.ones(len(topics), dtype=np.intp)
+    passes = np.ones(len(model.lists.items), dtype=np.intp) * wanted
     for _ in range(MAX_STEPS):
-        residual, tolerance = (
-            (balance.mean_residual, ROUGH) if roughly else (balance.residual, TOLERANCE)
-        )
-        going = ~(residual <= tolerance)
+        going = ~(balance.residual <= TOLERANCE) & wanted
         if not going.any():
             return balance, passes
-        residual = np.maximum(residual, tolerance)
-        accuracy = np.clip(np.maximum(np.sqrt(residual), 0.1 * tolerance / residual), 0, 0.2)
+        residual = np.maximum(balance.residual, TOLERANCE)
+        accuracy = np.clip(np.maximum(np.sqrt(residual), 0.1 * TOLERANCE / residual), 0, 0.2)
         step, used = balance.solve(balance.surplus, np.where(going, accuracy, 1))
         balance = _advance(balance, step)
         passes += used + 2 * going

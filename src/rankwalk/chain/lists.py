@@ -7,15 +7,32 @@ from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
+from scipy.special import ndtri
 
 from rankwalk.chain.arrays import Floats, Ints, Mask, Segments, batches
 from rankwalk.chain.entries import Entries
+from rankwalk.chain.sorting import dense_codes
 from rankwalk.parallel import on_cores
 
 # Entries worked on at a time, so that temporary arrays stay in the processor's cache.
 PART = 1 << 16
 _WAVE = 32
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Opinions:
+    """One opinion for each expert and each item that they name, in however many lists."""
+
+    experts: Segments  # the opinions of each expert
+    item: Ints  # of each opinion
+    of_row: Ints | None  # None where every expert has one list, so that a row is an opinion
+
+    def sum(self, values: Floats) -> Floats:
+        """Sum the rows' values by opinion."""
+        if self.of_row is None:
+            return values
+        return np.bincount(self.of_row, values).astype(float, copy=False)
 
 
 @dataclass(frozen=True)
@@ -51,6 +68,11 @@ class Lists:
             return self.panels
         return Segments(np.bincount(self.panels.owner[self.experts.starts]))
 
+    @cached_property
+    def topic_rows(self) -> Segments:
+        """The rows of each topic."""
+        return Segments(np.add.reduceat(self.rows.sizes, self.panels.starts))
+
     def of_topics(self, run: slice) -> "Lists":
         """A run of topics on their own."""
         if run.stop - run.start == len(self.items):
@@ -83,8 +105,69 @@ class Lists:
         return self.rows.sizes + self.left_out
 
     @cached_property
+    def puts_last(self) -> Mask:
+        """The lists that put some item last by leaving it out, of the topic or of a coverage."""
+        has_rest = self.left_out > 0
+        return has_rest if self.listed is None else has_rest | self.rows.max(~self.listed)
+
+    @cached_property
+    def is_draw(self) -> Mask:
+        """The lists that are a tied pair."""
+        return (
+            (self.rows.sizes == 2)
+            & (self.left_out == 0)
+            & ~self.opens[self.rows.starts + self.rows.sizes - 1]
+        )
+
+    @cached_property
     def with_rest(self) -> Ints:
         return np.flatnonzero(self.left_out)
+
+    @cached_property
+    def places(self) -> Floats:
+        """Each row's place in its list, from 1. Tied rows share the middle of their places."""
+        place = np.arange(1.0, len(self.item) + 1)
+        if not self.opens.all():
+            ties = Segments.opened_by(self.opens)
+            place = ties.spread(ties.starts + (ties.sizes + 1) / 2)
+        place -= self.rows.spread(self.rows.starts)
+        return place
+
+    @cached_property
+    def normal_scores(self) -> tuple[Floats, Floats]:
+        """Where each row, and each list's rest, would stand in a sample of a standard normal.
+
+        A list's scores average 0 over all that it places.
+        """
+        # Places are multiples of a half, so one table for each length holds all the quantiles.
+        is_used = np.bincount(self.placed) > 0
+        lengths = is_used.nonzero()[0]
+        tables = Segments(2 * lengths - 1)
+        half_place = np.arange(1, tables.sizes.sum() + 1) - tables.spread(tables.starts)
+        table = -ndtri(half_place / tables.spread(2 * lengths))
+        first = tables.starts[is_used.cumsum()[self.placed] - 1] - 2
+        score = table.take((2 * self.places).astype(np.intp) + self.rows.spread(first))
+        rest = table.take(first + np.minimum(self.rows.sizes + 1, self.placed) + self.placed)
+        mean = (self.rows.sum(score) + self.left_out * rest) / self.placed
+        score -= self.rows.spread(mean)
+        return score, (rest - mean) * (self.left_out > 0)
+
+    def totals(self, values: Floats) -> Floats:
+        """Sum the rows' values by item."""
+        return np.bincount(self.item, values, self.n_items).astype(float, copy=False)
+
+    @cached_property
+    def opinions(self) -> "Opinions":
+        if len(self.experts) == len(self.rows):
+            return Opinions(self.rows, self.item, None)
+        # Each expert has a stretch of keys, one for each item of their topic.
+        keys = Segments(self.rosters.spread(self.items.sizes))
+        first = keys.starts - self.rosters.spread(self.items.starts)
+        of_row = dense_codes(self.rows.spread(self.experts.spread(first)) + self.item)
+        item = np.empty(of_row.max() + 1, dtype=np.intp)
+        item[of_row] = self.item
+        stops = np.maximum.reduceat(of_row, self.rows.starts[self.experts.starts]) + 1
+        return Opinions(Segments(np.diff(stops, prepend=0)), item, of_row)
 
     @cached_property
     def parts(self) -> list[Entries]:

@@ -16,6 +16,11 @@ def sorted_runs(keys: NDArray[Any]) -> tuple[Ints, Segments]:
 
 def dense_codes(keys: NDArray[Any]) -> Ints:
     """Each key's number among the sorted distinct keys."""
+    if keys.dtype == np.intp and len(keys) and keys.min() >= 0:
+        if keys.max() < 4 * len(keys):  # few enough to count, which needs no sort
+            numbers: Ints = (np.bincount(keys) > 0).cumsum() - 1
+            return numbers.take(keys)
+        keys = keys.view(np.uint64)
     order, alike = sorted_runs(keys)
     codes = np.empty(len(keys), dtype=np.intp)
     codes[order] = alike.owner

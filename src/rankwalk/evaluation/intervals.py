@@ -10,12 +10,13 @@ import numpy as np
 import polars as pl
 
 from rankwalk.chain.arrays import Floats, Ints, Segments, batches, changes
-from rankwalk.chain.balance import Balance, Model, find_balance
+from rankwalk.chain.balance import Balance, Model
 from rankwalk.chain.groups import compared_groups
 from rankwalk.chain.lists import PART, Lists
 from rankwalk.evaluation.uncertainty import own_variance, shared_errors
 from rankwalk.methods import Consensus
-from rankwalk.methods.luce import BOTH_ENDS, even_pull
+from rankwalk.methods.luce import Evidence
+from rankwalk.methods.scales import has_shared_scale
 from rankwalk.options import Options
 from rankwalk.parallel import on_cores
 from rankwalk.rankings import Rankings
@@ -40,7 +41,7 @@ def with_intervals(rankings: Rankings, consensus: Consensus, top: int) -> Consen
         panel = lists.panels.span(run)
         return _intervals(lists.of_topics(run), weight[panel], count[panel], top)
 
-    found = np.concatenate(on_cores(of_topics, batches(lists.panels.sum(lists.rows.sizes), PART)))
+    found = np.concatenate(on_cores(of_topics, batches(lists.topic_rows.sizes, PART)))
     found[lists.items.spread(lists.panels.sum(count) < 2)] = np.nan
     table = pl.DataFrame(found, COLUMNS, orient="row").fill_nan(None)
     table = table.with_columns(topic=rankings.topics.gather(lists.items.owner), item=rankings.items)
@@ -53,10 +54,14 @@ def with_intervals(rankings: Rankings, consensus: Consensus, top: int) -> Consen
 
 def _intervals(lists: Lists, weight: Floats, count: Floats, top: int) -> Floats:
     topics = lists.items
-    model = Model(lists, weight, BOTH_ENDS, even_pull(lists, weight, Options.pull))
-    balance: Balance = find_balance(model, np.zeros(lists.n_items))[0]
-    variance, noise = own_variance(balance, count)
-    strength = balance.strength - topics.spread(topics.mean(balance.strength))
+    evidence = Evidence.of(lists, weight)
+    found, pull = evidence.solve(evidence.pull(Options.pull))
+    balance = Balance(Model(lists, evidence.terms, pull), found.values)
+    variance, noise = own_variance(balance, weight, count)
+    # The sandwich cannot see that an item rests on experts of little weight.
+    variance /= np.minimum(lists.support(weight), 1)
+    prior = balance.model.prior
+    strength = topics.centred(balance.strength - prior)
     shared = shared_errors(balance, noise)
     # A thinly covered item is probably nearer the middle than its few lists put it.
     steady = 1 / (variance + topics.spread(topics.mean(variance)))
@@ -65,14 +70,15 @@ def _intervals(lists: Lists, weight: Floats, count: Floats, top: int) -> Floats:
     # Strengths have long tails: a runaway leader is taken to be three deviations out, not a fluke.
     reach = np.maximum(spread, (strength**2 - variance) / 3**2)
     trusted = reach / (reach + variance)
-    centre, deviation = trusted * strength, np.sqrt(trusted * variance)
+    centre, deviation = prior + trusted * strength, np.sqrt(trusted * variance)
     labels = compared_groups(lists)
     # Nothing tells how groups that were never compared lie to each other.
-    apart = 2 * np.sqrt(spread) * topics.spread(topics.max(labels) > -topics.max(-labels))
+    is_split = (topics.max(labels) > -topics.max(-labels)) & ~has_shared_scale(lists)
+    apart = 2 * np.sqrt(spread) * topics.spread(is_split)
 
     keys = np.round([deviation, centre], 6)
     order = np.lexsort((*keys, topics.owner))
-    found = np.empty((lists.n_items, len(COLUMNS)))
+    summary = np.empty((lists.n_items, len(COLUMNS)))
     for size in np.unique(topics.sizes):
         alike = np.flatnonzero(topics.sizes == size)
         draws = _Draws(size, len(shared.T))
@@ -84,8 +90,8 @@ def _intervals(lists: Lists, weight: Floats, count: Floats, top: int) -> Floats:
                 apart[item],
                 labels[item],
             )
-            found[item] = draws.summary(centre[item], *errors, top)
-    return _alike_for_twins(found, order, np.vstack([keys, topics.owner]))
+            summary[item] = draws.summary(centre[item], *errors, top)
+    return _alike_for_twins(summary, order, np.vstack([keys, topics.owner]))
 
 
 class _Draws:

@@ -9,6 +9,7 @@ import polars as pl
 from rankwalk.chain.arrays import Floats, Ints
 
 Coverage = Literal["even", "tier", "popularity", "top"]
+Evidence = Literal["ranks", "scores", "pairs"]
 
 
 @dataclass(frozen=True)
@@ -29,14 +30,32 @@ def simulate_panel(
     skill_range: float = 6.0,
     spoiled: float = 0.0,
     seed: int = 0,
+    evidence: Evidence = "ranks",
+    harshness: float = 0.0,
 ) -> Panel:
-    """Experts see each item's true value, a standard normal, through their own normal noise.
+    """Make a panel whose experts see each item's true value through their own normal noise.
 
-    `noise` is the middle expert's; the worst has up to `skill_range` times the best's. Confidence
-    follows skill loosely. An expert ranks about `length` items: any (`even`), those near one level
-    of quality (`tier`), mostly well-known ones (`popularity`), or the best of all (`top`). A share
-    of the experts is `spoiled`: half of them rank at random, half in reverse. Experts keep their
-    skill through all topics.
+    Experts keep their skill through all topics, and state a confidence that follows it loosely.
+
+    Args:
+        items: In each topic. Their true values are standard normal.
+        experts: How many there are.
+        length: About how many items an expert ranks or scores, or how many pairs they judge.
+        topics: How many there are.
+        coverage: Which items an expert takes: any (`even`), those near one level of quality
+            (`tier`), mostly well-known ones (`popularity`), or the best of all (`top`).
+        noise: The standard deviation of the middle expert's noise.
+        skill_range: The worst expert has up to so many times the best one's noise.
+        spoiled: The share of experts who are not honest: half judge at random, half in reverse.
+        seed: Of the random numbers.
+        evidence: What experts give: `ranks`, `scores` or `pairs`. An expert sees an item the
+            same way in each of their pairs.
+        harshness: The standard deviation of the experts' offsets, which are added to scores.
+
+    Example:
+        >>> panel = simulate_panel(items=20, experts=5, length=8, evidence="scores", harshness=1)
+        >>> panel.truth.height
+        20
     """
     rng = np.random.default_rng(seed)
     clumsiness = rng.uniform(-0.5, 0.5, experts)
@@ -48,28 +67,38 @@ def simulate_panel(
     insight = (kind == "honest") * 1.0 - (kind == "contrary")
 
     value = rng.normal(size=(topics, items))
-    lists = []
+    offset = harshness * np.random.default_rng([seed, 1]).normal(size=experts)
+    given, views = [], []  # for each topic and expert, a matrix with one list a row
     for truth in value:
         fame = rng.normal(size=items)
         for expert in range(experts):
             seen = insight[expert] * truth + rng.normal(0, error[expert], items)
-            size = min(items, max(2, round(length * rng.uniform(0.8, 1.2))))
-            known = np.argsort(-_attention(coverage, truth, fame, seen, rng))[:size]
-            lists.append(known[np.argsort(-seen[known])])
+            size = max(2, round(length * rng.uniform(0.8, 1.2)))
+            count, size = (size, 2) if evidence == "pairs" else (1, size)
+            known = np.argsort(-_attention(coverage, truth, fame, seen, count, rng))[:, :size]
+            given.append(np.take_along_axis(known, np.argsort(-seen[known]), axis=1))
+            views.append(seen[given[-1]].ravel() + offset[expert])
 
     names = _names("expert", np.arange(experts))
-    topic, author = np.divmod(np.repeat(np.arange(len(lists)), list(map(len, lists))), experts)
+    topic, author = np.divmod(np.repeat(np.arange(len(given)), list(map(len, views))), experts)
+    number, place = np.hstack([np.indices(lists.shape).reshape(2, -1) for lists in given])
     table = pl.DataFrame(
         {
             "topic": _names("topic", topic),
             "expert": names.gather(author),
-            "item": _names("item", np.concatenate(lists)),
-            "rank": np.concatenate([np.arange(1.0, len(ranked) + 1) for ranked in lists]),
+            "item": _names("item", np.concatenate(given, axis=None)),
+            "rank": place + 1.0,
             "confidence": confidence[author],
         }
-    ).with_columns(
-        count=pl.lit(1, pl.Int64), unlisted=pl.lit("last" if coverage == "top" else "ignore")
     )
+    is_top_k = coverage == "top" and evidence != "pairs"
+    table = table.with_columns(
+        count=pl.lit(1, pl.Int64), unlisted=pl.lit("last" if is_top_k else "ignore")
+    )
+    if evidence == "pairs":
+        table = table.with_columns(list=pl.Series(number, dtype=pl.Int32))
+    if evidence == "scores":
+        table = table.with_columns(score=np.concatenate(views))
     topic, item = np.divmod(np.arange(value.size), items)
     truths = {"topic": _names("topic", topic), "item": _names("item", item), "value": value.ravel()}
     skills = {"expert": names, "noise": error, "kind": list(kind)}
@@ -77,10 +106,15 @@ def simulate_panel(
 
 
 def _attention(
-    coverage: Coverage, truth: Floats, fame: Floats, seen: Floats, rng: np.random.Generator
+    coverage: Coverage,
+    truth: Floats,
+    fame: Floats,
+    seen: Floats,
+    lists: int,
+    rng: np.random.Generator,
 ) -> Floats:
-    """An expert ranks the items of most attention. Gumbel noise makes that a weighted draw."""
-    chance = rng.gumbel(size=len(truth))
+    """A list holds the items of most attention. Gumbel noise makes that a weighted draw."""
+    chance = rng.gumbel(size=(lists, len(truth)))
     match coverage:
         case "even":
             return chance
@@ -88,9 +122,9 @@ def _attention(
             return chance + 1.2 * fame
         case "tier":
             level = (np.argsort(np.argsort(truth)) + 0.5) / len(truth)
-            return chance - ((level - rng.uniform()) / 0.15) ** 2 / 2
+            return chance - ((level - rng.uniform(size=(lists, 1))) / 0.15) ** 2 / 2
         case "top":
-            return seen
+            return seen + chance * (lists > 1)
 
 
 def _names(kind: str, numbers: Ints) -> pl.Series:

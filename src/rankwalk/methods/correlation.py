@@ -1,29 +1,27 @@
-"""How well each list's order goes with a set of values."""
+"""How well each expert's order goes with the consensus."""
 
 import numpy as np
 
-from rankwalk.chain.arrays import Floats
-from rankwalk.chain.entries import Entries
+from rankwalk.chain.arrays import Floats, Segments, changes
 from rankwalk.chain.lists import Lists
+from rankwalk.chain.sorting import sort_within
 
 
-def correlate(lists: Lists, values: Floats) -> Floats:
-    """Each list's correlation between standing high in it and the items' values; NaN if none."""
-    values = values - lists.items.spread(lists.items.mean(values))
-    sums, squares = lists.widen(values), lists.widen(values**2)
+def rank_correlations(lists: Lists, place: Floats) -> Floats:
+    """Each expert's Spearman correlation with the items' places; NaN for one who gave no order.
 
-    def of_part(part: Entries) -> Floats:
-        size, total = part.size, part.lists.sum
-        length = total(size)
-        height = part.lists.spread(length + 1) / 2 - part.position
-        value = sums.take(part.slot)
-        square = total(squares.take(part.slot) if len(lists.with_rest) else value**2)
-        spread = square - total(value) ** 2 / length
-        scale = total(size * height**2) * spread * (spread > 1e-12 * square)
-        found: Floats = total(height * value) / np.sqrt(np.where(scale > 0, scale, np.nan))
-        return found
-
-    result = np.empty(len(lists.rows))
-    for part, found in zip(lists.parts, lists.each(of_part), strict=True):
-        result[part.ids] = found
-    return np.clip(result, -1, 1)
+    It is scaled so that ties and the rest of a top-k list cost nothing: lists that never
+    contradict the places have 1. For pairs it is the share that agrees less the other share.
+    """
+    rows, place = lists.rows, place.take(lists.item)
+    order, keys = sort_within(rows.owner, 2 * place)
+    ties, within = Segments.opened_by(changes(keys)), np.empty(len(order))
+    within[order] = ties.spread(ties.starts + (ties.sizes + 1) / 2) - rows.spread(rows.starts)
+    middle = rows.spread((lists.placed + 1) / 2)
+    said = lists.places - middle
+    found = np.where(rows.spread(lists.left_out > 0), place, within) - middle
+    # Both sum to 0 over all that a list places, which gives the sums over its rest.
+    rest = rows.sum(said) / np.maximum(lists.left_out, 1)
+    product = lists.experts.sum(rows.sum(said * found) + rest * rows.sum(found))
+    most = lists.experts.sum(rows.sum(said**2) + rest * rows.sum(said))
+    return product / np.where(most > 0, most, np.nan)

@@ -8,7 +8,7 @@ import polars as pl
 from rankwalk.chain.arrays import Floats, Ints, Segments, batches, changes
 from rankwalk.chain.groups import compared_groups
 from rankwalk.chain.lists import PART
-from rankwalk.chain.sorting import sort_within, sorted_runs
+from rankwalk.chain.sorting import sort_within
 from rankwalk.methods.consensus import Consensus
 from rankwalk.methods.luce import luce
 from rankwalk.methods.registry import METHODS, NEED_PAIRS
@@ -37,7 +37,7 @@ def solve(rankings: Rankings, options: Options) -> Consensus:
 def build_operator(rankings: Rankings, options: Options) -> Operator:
     """The first half of `solve`: split the topics into batches and weigh their lists."""
     lists = rankings.lists
-    loads = lists.panels.sum(lists.rows.sizes)
+    loads = lists.topic_rows.sizes * 1.0
     if options.method in NEED_PAIRS:
         loads += lists.items.sizes**2 / 16
     parts = map(rankings.of_topics, batches(loads, 2 * PART))
@@ -75,26 +75,22 @@ def _solve(
         **shared,
         "group": group,
     }
-    standing = np.empty(len(order))
-    standing[order] = -(rank + ties.spread(ties.sizes - 1) / 2)
+    place = np.empty(len(order))
+    place[order] = rank + ties.spread(ties.sizes - 1) / 2
     return Consensus(
         pl.DataFrame(ranking),
-        lambda: expert_table(rankings, weight, standing),
+        lambda: expert_table(rankings, weight, place),
         lambda: topic_table(rankings, scores, lists.items.max(group)),
     )
 
 
 def _people(rankings: Rankings) -> Floats:
     """How many people named each item, in however many lists."""
-    lists = rankings.lists
-    item, count = lists.item, lists.rows.spread(rankings.of_lists("count"))
+    lists, opinions = rankings.lists, rankings.lists.opinions
+    people = opinions.experts.spread(lists.experts.max(rankings.of_lists("count")))
     if lists.listed is not None:
-        count *= lists.listed
-    if len(lists.experts) < len(lists.rows):
-        expert = lists.rows.spread(lists.experts.owner)
-        order, alike = sorted_runs((expert * lists.n_items + item).view(np.uint64))
-        item, count = item[order[alike.starts]], alike.max(count[order])
-    return np.bincount(item, count, lists.n_items).astype(float)
+        people *= opinions.sum(lists.listed * 1.0) > 0
+    return np.bincount(opinions.item, people, lists.n_items).astype(float)
 
 
 def _columns(scores: Scores) -> list[tuple[str, Floats]]:

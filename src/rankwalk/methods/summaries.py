@@ -5,15 +5,15 @@ import polars as pl
 
 from rankwalk.chain.arrays import Floats, Ints
 from rankwalk.chain.lists import Lists
-from rankwalk.chain.sorting import sorted_runs
 from rankwalk.methods.consensus import Consensus
-from rankwalk.methods.correlation import correlate
+from rankwalk.methods.correlation import rank_correlations
+from rankwalk.methods.scales import has_shared_scale
 from rankwalk.methods.scores import Scores
 from rankwalk.rankings import Rankings
 
 _APART = (
     "the items fall into {:,} groups that were never compared with each other, so the order "
-    "between groups rests on no evidence (see the column `group`)"
+    "between groups rests on {} (see the column `group`)"
 )
 _TOP_K = (
     "these are read as top-k lists: an item that an expert left out counts as below those that "
@@ -21,18 +21,15 @@ _TOP_K = (
 )
 
 
-def expert_table(rankings: Rankings, weight: Floats, standing: Floats) -> pl.DataFrame:
+def expert_table(rankings: Rankings, weight: Floats, place: Floats) -> pl.DataFrame:
     """One row for each topic and expert. Of several lists it shows the means."""
     lists, experts = rankings.lists, rankings.lists.experts
-    agreement = correlate(lists, standing)
-    known = experts.sum(~np.isnan(agreement))
-    agreement = experts.sum(np.nan_to_num(agreement)) / np.where(known, known, np.nan)
     return rankings.experts.select("topic", "expert").with_columns(
         items=_items_named(lists),
         confidence=experts.mean(rankings.of_lists("confidence")),
         count=experts.max(rankings.of_lists("count")).astype(np.int64),
         weight=experts.mean(weight),
-        agreement=pl.Series(agreement, nan_to_null=True),
+        agreement=pl.Series(rank_correlations(lists, place), nan_to_null=True),
         trust=pl.Series(rankings.of_lists("trust", np.nan)[experts.starts], nan_to_null=True),
         lists=experts.sizes,
     )
@@ -41,15 +38,15 @@ def expert_table(rankings: Rankings, weight: Floats, standing: Floats) -> pl.Dat
 def topic_table(rankings: Rankings, scores: Scores, groups: Ints) -> pl.DataFrame:
     """One row for each topic: its size, how it was read and solved, and what to know of it."""
     lists, panels = rankings.lists, rankings.lists.panels
-    last = lists.left_out > 0
-    if lists.listed is not None:
-        last |= lists.rows.max(~lists.listed)
+    last = lists.puts_last
     ignore = ~last & (lists.rows.sizes < panels.spread(lists.items.sizes))
     readings = pl.Series([None, "ignore", "last", "mixed"])
 
     notes = [[note] for note in scores.notes] if scores.notes else [[] for _ in groups]
+    is_scored = has_shared_scale(lists) if groups.max() > 1 else groups < 0
     for topic in np.flatnonzero(groups > 1):
-        notes[topic].append(_APART.format(groups[topic]))
+        basis = "the experts using the scale alike" if is_scored[topic] else "no evidence"
+        notes[topic].append(_APART.format(groups[topic], basis))
     for topic in np.flatnonzero(panels.sum(last * rankings.of_lists("inferred", False))):
         notes[topic].append(_TOP_K)
     solution, nothing = scores.solution, np.zeros(len(groups))
@@ -91,10 +88,7 @@ def switched_off_result(rows: pl.DataFrame | None) -> Consensus:
 
 
 def _items_named(lists: Lists) -> Ints:
-    expert, item = lists.rows.spread(lists.experts.owner), lists.item
-    if lists.listed is not None:
-        expert, item = expert[lists.listed], item[lists.listed]
-    if len(lists.experts) < len(lists.rows):
-        order, alike = sorted_runs((expert * lists.n_items + item).view(np.uint64))
-        expert = expert[order[alike.starts]]
-    return np.bincount(expert)
+    opinions = lists.opinions
+    if lists.listed is None:
+        return opinions.experts.sizes
+    return opinions.experts.sum(opinions.sum(lists.listed * 1.0) > 0).astype(np.intp)

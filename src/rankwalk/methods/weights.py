@@ -1,99 +1,122 @@
 """Each list's weight: as given, or learned from agreement and the track record."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from rankwalk.chain.arrays import Floats, Segments, ratio
-from rankwalk.chain.balance import find_balance
+from rankwalk.chain.arrays import Floats, Mask, Segments, ratio
 from rankwalk.chain.lists import Lists
-from rankwalk.methods.agreement import Agreement, Judge
-from rankwalk.methods.copies import Copies, near_copies
-from rankwalk.methods.luce import model_of
+from rankwalk.methods.agreement import Agreement, Jury
+from rankwalk.methods.scales import CAUTION, Scales
+from rankwalk.methods.shrinkage import shrink
 from rankwalk.options import Options
 from rankwalk.rankings import Rankings
 
 ROUNDS = 3
+CAP = 2.0  # times the average, so that a quarter of a panel never has more than half the weight
 FLOOR = 0.02  # of the average weight: a faded list still orders the items that only it knows
 _FAINTEST = 1e-30  # a relative confidence whose powers stay within floating point
-_ECHOED_MERIT = 4.7  # that of a correlation of 0.9
+_MOST_REPLACED = 2 / 3  # of the power of a stated confidence, by agreement or by a record
+_HALF_SHOWN = 7  # the precision of agreement, that of 8 items, at which half of that is replaced
 
 
 def weigh(rankings: Rankings, options: Options) -> tuple[Floats, Floats | None]:
-    """Weights that average 1 a person in each topic, and strengths to start `luce` from."""
+    """Each list's weight, and strengths to start `luce` from.
+
+    In each topic, the mean weight of a person's lists averages 1 over the people.
+    """
     lists = rankings.lists
-    confidence = rankings.of_lists("confidence")
+    experts, rosters = lists.experts, lists.rosters
     count = rankings.of_lists("count")
-    confidence = np.maximum(_relative(lists.panels, confidence, count), _FAINTEST)
-    if not options.learns:
-        return count * confidence, None
-    trust = np.maximum(rankings.of_lists("trust"), FLOOR)
-    doubt = 1 - 0.6 * rankings.of_lists("certainty", 0.0)
+    people, given = experts.mean(count), count * rankings.of_lists("confidence")
+    confidence = experts.mean(given)
+    share = given / experts.spread(confidence)
+    confidence = np.maximum(_relative(rosters, confidence / people, people), _FAINTEST)
+    weight, strength = confidence, None
+    if options.learns:
+        learns = np.full(len(rosters), True) if options.weights else ~_are_ballots(lists, count)
+        if learns.any():
+            learned, strength = _learn(rankings, confidence, people)
+            weight = np.where(rosters.spread(learns), learned, confidence)
+            strength *= lists.items.spread(learns)
+    return share * experts.spread(weight * people), strength
 
-    def with_record(weight: Floats) -> Floats:
-        """The longer an expert's record, the less a list's confidence and agreement add."""
-        weight = trust * _relative(lists.panels, weight, count) ** doubt
-        return count * _relative(lists.panels, weight, count)
 
-    return _learn(lists, confidence, count, with_record)
+def _are_ballots(lists: Lists, count: Floats) -> Mask:
+    """Topics of counted votes: in a survey, only a few people happen to give the same list."""
+    return 4 * lists.panels.sum(count * (count > 1)) > lists.panels.sum(count)
 
 
-def _learn(
-    lists: Lists, confidence: Floats, count: Floats, with_record: Callable[[Floats], Floats]
-) -> tuple[Floats, Floats]:
-    """Solve roughly, judge each list against the others, and weigh again."""
-    panels, strength = lists.panels, np.zeros(lists.n_items)
-    weight = with_record(confidence)
-    copies = Copies(lists)
-    # Two lists agree with each other equally, and three items agree by chance too often.
-    long_enough = lists.placed > 3
-    learnable = panels.sum(copies.share * long_enough) > 2.5
-    if not learnable.any():
-        return weight, strength
-    judge, echoes = Judge(lists, copies), near_copies(lists, copies, count)
+def _learn(rankings: Rankings, confidence: Floats, people: Floats) -> tuple[Floats, Floats]:
+    """Each expert's weight a person: judge each against the others, and weigh again."""
+    lists = rankings.lists
+    rosters, first = lists.rosters, lists.experts.starts
+    trust = np.maximum(rankings.of_lists("trust")[first], FLOOR) * _damping(lists)
+    # The longer an expert's record, the less their confidence and agreement add to it.
+    power = 1 - _MOST_REPLACED * rankings.of_lists("certainty", 0.0)[first]
+    weight = _relative(rosters, trust * confidence**power, people)
+    if rosters.sizes.max() < 3:  # two experts agree with each other equally
+        return weight, np.zeros(lists.n_items)
+    jury = Jury(lists)
+    caution = _caution(lists)
     for _ in range(ROUNDS):
-        balance = find_balance(model_of(lists, weight, Options.pull), strength, roughly=True)[0]
-        strength, found = balance.strength, judge.agreement(balance)
-        del balance
-        judged = panels.sum(copies.share * (found.precision > 0))
-        precision = found.precision * panels.spread(learnable & (judged > 2.5))
-        merit = _merit(panels, Agreement(found.z, precision), copies.share)
-        merit = _without_echo(panels, merit, copies, count, echoes)
-        # What a list has shown takes the place of up to two thirds of what it claims.
-        shown = precision / (precision + 7) * panels.spread(judged / (judged + 2))
-        weight = with_record(merit * confidence ** (1 - shown * 2 / 3))
-    return weight, strength * lists.items.spread(learnable)
+        found = jury.agreement(weight * people)
+        judged = rosters.spread(rosters.sum(found.precision > 0))
+        precision = found.precision * (judged > 2)
+        merit = _relative(rosters, _merit(rosters, Agreement(found.z, precision), caution), people)
+        merit = np.maximum(merit, np.maximum(1 / np.maximum(judged, 1), FLOOR))
+        merit *= confidence ** (1 - _MOST_REPLACED * precision / (precision + _HALF_SHOWN))
+        # A majority of copies cannot be judged by the others, so it counts as its number.
+        cap = np.maximum(confidence, CAP * ~jury.is_in_bloc)
+        merit = np.where(judged > 2, _capped(rosters, merit, cap, people), confidence)
+        learned = _relative(rosters, trust * merit**power, people)
+        weight = np.where(judged > 2, learned, weight)
+    return weight, jury.strength * lists.items.spread(rosters.sizes > 2)
 
 
-def _merit(panels: Segments, found: Agreement, share: Floats) -> Floats:
-    """Shrink agreement toward the panel's (DerSimonian and Laird 1986) and make it a weight."""
-    evidence = found.precision * share
-    total, judged = panels.sum(evidence), panels.sum(share * (evidence > 0))
-    usual = panels.spread(panels.mean(found.z, evidence))
-    excess = panels.sum(evidence * (found.z - usual) ** 2) - (judged - 1)
-    variety = panels.spread(np.maximum(ratio(excess, total - ratio(total, judged)), 0))
-    doubt = variety / (1 + variety * found.precision)
-    z = usual + doubt * found.precision * (found.z - usual)
+def _merit(rosters: Segments, found: Agreement, caution: Floats | float) -> Floats:
+    """r / (1 - r^2), the best weight in a linear model, for agreement drawn toward the panel's."""
+    shrunk = shrink(rosters, found.z, found.precision, caution)
+    z = rosters.spread(shrunk.mean) + shrunk.deviation
+    variance = shrunk.variance + rosters.spread(1 / (rosters.sum(found.precision) + 1))
     # A smooth max(z, 0): where nobody clearly agrees, chance must not pick favourites.
-    z = (z + np.sqrt(z**2 + doubt + panels.spread(1 / (total + 1)))) / 2
-    merit: Floats = np.sinh(2 * z) / 2  # r / (1 - r^2), the best weight in a linear model
-    # Among three or four lists, two that agree may simply share a source.
-    merit **= panels.spread(1 - 20 / np.maximum(judged, 3) ** 3)
+    merit: Floats = np.sinh(z + np.sqrt(z**2 + variance))
     return merit
 
 
-def _without_echo(
-    panels: Segments, merit: Floats, copies: Copies, count: Floats, echoes: Floats
-) -> Floats:
-    """Copies count as the one list does, or as so many average lists, whichever is more."""
-    # Near copies were judged against each other, so their agreement is partly their own.
-    merit = np.where(echoes > 0, np.minimum(merit, _ECHOED_MERIT), merit)
-    voice = copies.share / (1 + echoes / copies.total(count))
-    voices = panels.spread(panels.sum(voice)) - 1
-    others = ratio(panels.spread(panels.sum(merit * voice)) - merit, voices * (voices > 0.5))
-    merit = np.maximum(merit / (copies.total(count) + echoes), np.minimum(merit, others))
-    return np.maximum(_relative(panels, merit, count), FLOOR)
+def _caution(lists: Lists) -> Floats | float:
+    """Scores on a shared scale keep equal weights, unless both levels and order object."""
+    if lists.score is None:
+        return 0.0
+    scales = Scales(lists)
+    are_scores = scales.are_shared & ~lists.panels.max(~scales.scored | lists.puts_last)
+    return are_scores * np.where(scales.differ_in_noise & ~scales.are_saturated, CAUTION, 1e9)
 
 
-def _relative(panels: Segments, weight: Floats, count: Floats) -> Floats:
-    return weight / panels.spread(panels.mean(weight, count))
+def _damping(lists: Lists) -> Floats | float:
+    """A factor for each expert, below 1 for one who judges the same items again and again.
+
+    Nobody says more about an item than two rankings do, or than twice the usual expert.
+    """
+    if len(lists.experts) == len(lists.rows):
+        return 1.0
+    sizes = lists.rows.sizes
+    # At equal strengths a row of a pair has a quarter of the information of a long list's row.
+    volume = lists.experts.sum(sizes * (1 - 1 / np.maximum(sizes, 2)) ** 2)
+    volume /= lists.opinions.experts.sizes
+    usual = np.maximum(np.exp(lists.rosters.mean(np.log(volume))), 1)
+    return np.minimum(CAP * lists.rosters.spread(usual) / volume, 1)
+
+
+def _capped(rosters: Segments, weight: Floats, cap: Floats, people: Floats) -> Floats:
+    """The weights scaled to average 1, with none above its cap."""
+    is_capped = np.zeros(len(weight), dtype=bool)
+    while True:
+        room = rosters.sum(people * (1 - cap * is_capped))
+        scale = ratio(room, rosters.sum(people * weight * ~is_capped))
+        scaled = np.where(is_capped, cap, weight * rosters.spread(scale))
+        if not (is_over := scaled > cap).any():
+            return scaled
+        is_capped |= is_over
+
+
+def _relative(rosters: Segments, weight: Floats, people: Floats) -> Floats:
+    return weight * rosters.spread(rosters.sum(people) / rosters.sum(weight * people))
