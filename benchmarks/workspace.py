@@ -30,6 +30,7 @@ def filled(folder: Path) -> Workspace:
     for topic in range(TOPICS):
         for expert in range(EXPERTS):
             send(workspace, topic, expert)
+    for topic in range(TOPICS - 1):  # the last is still open
         rows = "".join(f"week{topic},stock{item},{-item}\n" for item in range(ITEMS))
         (folder / "truth" / f"week{topic}.csv").write_text(f"topic,item,value\n{rows}")
     return workspace
@@ -47,7 +48,7 @@ def main() -> None:
         first = seconds(workspace.update)
         combine = seconds(lambda: rankwalk.combine(workspace.inbox, truth=workspace.truth))
         report("first run, 31,000 files", first, "combine on the inbox", combine)
-        for name, topic in {"last": TOPICS - 1, "first": 0}.items():
+        for name, topic in {"open": TOPICS - 1, "first": 0}.items():
             times = []
             for expert in range(ARRIVALS):
                 send(workspace, topic, expert)

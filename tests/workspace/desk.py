@@ -8,6 +8,8 @@ from rankwalk import io
 from rankwalk.workspace.creating import create
 from rankwalk.workspace.updating import update
 
+# A clean run cannot know which lists came after their outcomes, so to equal it all must count.
+HINDSIGHT = "[panel]\nhindsight = true\n"
 AT_ONCE = "[run]\nsettle_seconds = 0\n"
 BROKEN = "item,rank\nA,1\nB,2\nA,3\n"
 

@@ -7,7 +7,7 @@ import signal
 
 import pytest
 from workspace import mishaps
-from workspace.desk import BROKEN, assert_same, clean_run, configure, send, write
+from workspace.desk import BROKEN, HINDSIGHT, assert_same, clean_run, configure, send, write
 
 from rankwalk import io
 from rankwalk.workspace.ledger import LEDGER
@@ -38,7 +38,7 @@ def exit_code(process):
 @pytest.fixture
 def changed(workspace):
     """A workspace with a past, and with files added, edited, broken and removed since."""
-    configure(workspace, "keep_runs = 2\n")
+    configure(workspace, f"keep_runs = 2\n{HINDSIGHT}")
     for week in range(4):
         send(workspace, f"w{week}/ada.csv", "ABCD")
         send(workspace, f"w{week}/bo.csv", "BADC")

@@ -2,7 +2,16 @@
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from workspace.desk import assert_same, clean_run, configure, new_workspace, order, send, write
+from workspace.desk import (
+    HINDSIGHT,
+    assert_same,
+    clean_run,
+    configure,
+    new_workspace,
+    order,
+    send,
+    write,
+)
 
 from rankwalk import io
 from rankwalk.workspace import ingesting, readings, solving
@@ -22,7 +31,7 @@ STEPS = st.one_of(
 @given(st.lists(STEPS, min_size=3, max_size=8))
 def test_any_history_ends_in_the_result_of_a_clean_run(tmp_path_factory, steps):
     folder = tmp_path_factory.mktemp("history")
-    workspace = new_workspace(folder / "lived")
+    workspace = new_workspace(folder / "lived", HINDSIGHT)
     for week in (1, 2, 3):
         send(workspace, f"w{week}/dee.csv", "ABCD")
     for action, what, items in steps:
@@ -34,7 +43,7 @@ def test_any_history_ends_in_the_result_of_a_clean_run(tmp_path_factory, steps):
             rows = "".join(f"w{what},{item},{value}\n" for value, item in enumerate(items))
             write(workspace, f"truth/w{what}.csv", f"topic,item,value\n{rows}")
         else:
-            configure(workspace, f'[consensus]\nmethod = "{what}"\n')
+            configure(workspace, f'{HINDSIGHT}[consensus]\nmethod = "{what}"\n')
         run = update(workspace)
     assert_same(run.consensus, clean_run(workspace, folder / "clean").consensus)
 

@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from itertools import count
-from posixpath import dirname
+from datetime import datetime
 
 import polars as pl
 
@@ -13,6 +11,7 @@ from rankwalk import io
 from rankwalk.errors import InputError
 from rankwalk.progress import counting
 from rankwalk.readers import Reading, as_unicode
+from rankwalk.workspace.arrivals import Arrival, fetch_whole, in_order_of_arrival, times_of_arrival
 from rankwalk.workspace.ledger import (
     ORIGINALS,
     Ledger,
@@ -24,10 +23,9 @@ from rankwalk.workspace.ledger import (
 from rankwalk.workspace.listing import SEEN_SCHEMA, STAMP, load_seen, stamp_table
 from rankwalk.workspace.paths import INBOX, TRUTH, Workspace
 from rankwalk.workspace.readings import Readings, read, reader_digest, reading_id
-from rankwalk.workspace.receipts import Receipt, Spec, find_receipts
+from rankwalk.workspace.receipts import Spec, find_receipts
 from rankwalk.workspace.runs import SetAside
-from rankwalk.workspace.settling import UNFINISHED, is_cut_short, unfinished
-from rankwalk.workspace.versions import digest
+from rankwalk.workspace.settling import is_cut_short
 
 _CUT_SHORT = (
     "it breaks off inside a line of its earlier version, as a failed copy does; "
@@ -45,18 +43,6 @@ class Intake:
     files_read: int
 
 
-@dataclass
-class _File:
-    """A file that is not as the last run found it."""
-
-    name: str
-    stamp: io.Stamp
-    content: bytes
-    sha256: str
-    receipt: Receipt | None = None
-    fault: InputError | None = None
-
-
 def take_in(
     workspace: Workspace,
     stamps: dict[str, io.Stamp],
@@ -72,13 +58,15 @@ def take_in(
     before = {v.file: v for v in as_versions(current.join(same, "file", how="anti"))}
     changed = set(listed.join(same, "file", how="anti")["file"])
     wanted = {key: stamp for key, stamp in stamps.items() if as_unicode(key) in changed}
-    files, held_up = _fetch(
+    files, held_up = fetch_whole(
         workspace, wanted, documents, before, readings.settings.run.settle_seconds
     )
     gone = before.keys() - {file.name for file in files} - {each.file for each in held_up}
 
-    arrived = _times_of_arrival(workspace, files, last_seen, ledger.last_change, time)
-    offered = _versions(files, before, [before[name] for name in sorted(gone)], arrived, ledger)
+    arrived = times_of_arrival(workspace, files, last_seen, ledger.last_change, time)
+    offered = in_order_of_arrival(
+        files, before, [before[name] for name in sorted(gone)], arrived, ledger
+    )
     versions, parsed = _read_new(files, offered, before, readings, reader)
     _keep_originals(workspace, [file for file in files if not file.fault], ledger)
     begun = [v for v in versions + readings.add(parsed) if v != before.get(v.file)]
@@ -99,103 +87,8 @@ def _unchanged(
     return pl.concat([accepted, same.filter(refused)])
 
 
-def _fetch(
-    workspace: Workspace,
-    stamps: Mapping[str, io.Stamp],
-    documents: Mapping[str, bytes],
-    before: Mapping[str, Version],
-    settle_seconds: float | None,
-) -> tuple[list[_File], list[SetAside]]:
-    """The files that are whole, and those that must wait. One that vanished is in neither."""
-    held_up = []
-
-    def fetch(key: str) -> bytes | None:
-        try:
-            return documents[key] if key in documents else workspace.store.read(key)
-        except PermissionError:
-            reason = "rankwalk has no permission to read it"
-            held_up.append(SetAside(file=as_unicode(key), status="rejected", reason=reason))
-            return None
-
-    contents = map(fetch, stamps) if workspace.local else io.at_once(fetch, list(stamps))
-    files = {
-        key: _File(as_unicode(key), stamps[key], content, digest(content))
-        for key, content in zip(stamps, contents, strict=True)
-        if content is not None
-    }
-    receipts = find_receipts(workspace.store, {each.name: each.sha256 for each in files.values()})
-    unproven = {}
-    for key, file in files.items():
-        file.receipt, old = receipts.get(file.name), before.get(file.name)
-        if not (file.receipt or key in documents or (old and old.sha256 == file.sha256)):
-            unproven[key] = file.stamp
-    for key in unfinished(workspace.root, unproven, settle_seconds):
-        name = files.pop(key).name
-        if (workspace.root / key).exists():
-            held_up.append(SetAside(file=name, status="waiting", reason=UNFINISHED))
-    return list(files.values()), held_up
-
-
-def _times_of_arrival(
-    workspace: Workspace,
-    files: list[_File],
-    seen: pl.DataFrame,
-    last_run: datetime | None,
-    now: datetime,
-) -> dict[str, datetime]:
-    """When each content landed, by a time that a sender cannot set, unlike the modification time.
-
-    What an earlier run did not see cannot have landed before it.
-    """
-    refused = seen.drop_nulls("fault").select("file", "sha256", "arrived")
-    known = {(name, sha256): time for name, sha256, time in refused.iter_rows()}
-    times = {}
-    for file in files:
-        nanoseconds = file.stamp.changed if workspace.local else file.stamp.modified
-        time = file.receipt.time if file.receipt else datetime.fromtimestamp(nanoseconds / 1e9, UTC)
-        time = min(max(time, last_run or time), now)
-        times[file.name] = known.get((file.name, file.sha256), time)
-    return times
-
-
-def _versions(
-    files: list[_File],
-    before: Mapping[str, Version],
-    gone: list[Version],
-    arrived: Mapping[str, datetime],
-    ledger: Ledger,
-) -> dict[str, Version]:
-    """Give each file its place in the order of arrival.
-
-    New content, or a new submission, is newer than all that earlier runs saw. Within one run the
-    modification time decides. A file that was touched, copied or renamed keeps its place.
-    """
-
-    def sent(file: _File) -> tuple[float, str]:
-        return (
-            file.receipt.time.timestamp() if file.receipt else file.stamp.modified / 1e9,
-            file.name,
-        )
-
-    renamed = {version.sha256: version for version in gone}
-    numbers = count(ledger.rows.select(pl.col("arrival").max().fill_null(0)).item() + 1)
-    versions = {}
-    for file in sorted(files, key=sent):
-        name, receipt, old = file.name, file.receipt, before.get(file.name)
-        if old and old.sha256 == file.sha256 and (not receipt or receipt.time == old.submitted):
-            versions[name] = old
-        elif not (old or receipt) and (old := renamed.pop(file.sha256, None)):
-            in_same_topic = dirname(old.file) == dirname(name)
-            time = old.arrived if in_same_topic else arrived[name]
-            versions[name] = Version(name, file.sha256, old.arrival, time)
-        else:
-            given = (receipt.time, receipt.expert, receipt.topic) if receipt else ()
-            versions[name] = Version(name, file.sha256, next(numbers), arrived[name], *given)
-    return versions
-
-
 def _read_new(
-    files: list[_File],
+    files: list[Arrival],
     offered: Mapping[str, Version],
     before: Mapping[str, Version],
     readings: Readings,
@@ -236,14 +129,14 @@ def _read_new(
     return ready, parsed
 
 
-def _keep_originals(workspace: Workspace, files: list[_File], ledger: Ledger) -> None:
+def _keep_originals(workspace: Workspace, files: list[Arrival], ledger: Ledger) -> None:
     known = ledger.rows.filter(pl.col("sha256").is_in([file.sha256 for file in files]))
     stored = {original_name(*row) for row in known.select("file", "sha256").iter_rows()}
     contents = {original_name(file.name, file.sha256): file.content for file in files}
     io.write_new(workspace.root / ORIGINALS, {n: contents[n] for n in contents.keys() - stored})
 
 
-def _seen(files: list[_File], reader: str, arrived: Mapping[str, datetime]) -> pl.DataFrame:
+def _seen(files: list[Arrival], reader: str, arrived: Mapping[str, datetime]) -> pl.DataFrame:
     rows = [
         (
             *(file.name, *file.stamp, file.sha256, reader),

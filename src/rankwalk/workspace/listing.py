@@ -1,6 +1,7 @@
 """List the files that a consensus is made of, and tell which changed, without reading them."""
 
 from contextlib import suppress
+from datetime import UTC, datetime
 
 import polars as pl
 
@@ -45,6 +46,11 @@ def _input_folders(workspace: Workspace) -> tuple[str, ...]:
         if load_settings(workspace).features.use_in_consensus:
             return INBOX, TRUTH, TRAIN, INCOMING
     return INBOX, TRUTH
+
+
+def landed(workspace: Workspace, stamp: io.Stamp) -> datetime:
+    """When a file was last written, by a time that its sender cannot set."""
+    return datetime.fromtimestamp((stamp.changed if workspace.local else stamp.modified) / 1e9, UTC)
 
 
 def stamp_table(stamps: dict[str, io.Stamp]) -> pl.DataFrame:

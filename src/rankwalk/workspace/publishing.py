@@ -23,7 +23,7 @@ from rankwalk.writers import write_csv
 
 # What an old run loses. The first marks a run as whole, and the last as not yet thinned.
 _BULK = [
-    "lists.parquet", "truth.parquet", "experts.parquet", "topics.parquet",
+    "lists.parquet", "stood.parquet", "truth.parquet", "experts.parquet", "topics.parquet",
     "report.html", "consensus.csv", "consensus.parquet",
 ]  # fmt: skip
 
@@ -76,6 +76,7 @@ def _results(draft: Draft, ingested: Ingested, solved: Solved) -> tuple[Record, 
         "topics": consensus.topics.join(solved.fingerprints, "topic", maintain_order="left"),
         "changes": _with_moves(changed, draft.base),
         "lists": ingested.lists.filter(~pl.col("topic").is_in(list(solved.failed))),
+        "stood": ingested.stood,
         "truth": ingested.truth,
     }
     files = {f"{name}.parquet": as_parquet(t) for name, t in tables.items() if t is not None}
@@ -99,7 +100,9 @@ def _unclear_order(ingested: Ingested) -> list[str]:
     orders = (in_natural_order(topics, month_first) for month_first in (False, True))
     unclear = [one for one, other in zip(*orders, strict=True) if one != other]
     files = ingested.lists.filter(pl.col("topic").is_in(unclear))["file"].drop_nulls().unique()
-    cause = f"the dates {some(sorted(unclear))} in {some(files.sort())} can be read day or month first"
+    cause = (
+        f"the dates {some(sorted(unclear))} in {some(files.sort())} can be read day or month first"
+    )
     return [f"{cause}, which keeps outcomes from earning a track record; write them as 2027-01-31"]
 
 

@@ -109,6 +109,11 @@ class Run:
         return self.table("lists")
 
     @cached_property
+    def stood(self) -> pl.DataFrame | None:
+        """The lists that stood when each outcome arrived, as read; None if they are `lists`."""
+        return self.table("stood") if "stood.parquet" in self.record.checksums else None
+
+    @cached_property
     def truth(self) -> pl.DataFrame | None:
         """Topic, item and value, with names spelled as in the lists."""
         return self.table("truth") if (self.folder / "truth.parquet").is_file() else None

@@ -49,7 +49,7 @@ def solve_changed(ingested: Ingested, base: Run | None, solver: Solver, batches:
     earlier = base.table("topics") if base else topics.clear()
     changed = topics.join(earlier, ["topic", "fingerprint"], how="anti")["topic"]
 
-    parts, failed = [] if frozen is None else [frozen], {}
+    parts, failed = [] if frozen is None else [frozen], dict(ingested.record.failed_topics)
     due = _split(_of_topics(lists, changed), batches)
     while due:  # a batch that fails is halved until the topic at fault stands alone
         tables, due = due, []
