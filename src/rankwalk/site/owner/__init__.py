@@ -1,0 +1,30 @@
+"""The owner's pages."""
+
+from rankwalk.site.access import Page
+from rankwalk.site.owner import files, opening, reports, roster, rounds
+
+PAGES = (
+    Page("", rounds.show_all),
+    Page(
+        "round",
+        rounds.show,
+        {"assign": rounds.assign, "close": rounds.close, "reopen": rounds.reopen},
+    ),
+    Page("settings", opening.show, {"save": opening.save}),
+    Page(
+        "experts",
+        roster.show,
+        {
+            "add": roster.add,
+            "replace": roster.replace,
+            "remove": roster.remove,
+            "invite": roster.invite,
+            "revoke": roster.revoke,
+        },
+    ),
+    Page("files", files.show_all),
+    Page("file", files.show, {"settle": files.settle, "admit": files.admit}),
+    Page("reports", reports.show_all),
+    Page("reports/{run}", reports.show_run),
+    Page("closed/{number:int}", reports.show_closed),
+)
