@@ -7,7 +7,7 @@ from random import Random
 import polars as pl
 import pytest
 from panel.chair import deadline_passes, hand_in, statuses, table, tick, views, weights
-from workspace.desk import configure, send, set_aside, write
+from workspace.desk import configure, new_workspace, send, set_aside, write
 
 from rankwalk import InputError
 from rankwalk.workspace import panel
@@ -132,44 +132,53 @@ def send_outcomes(workspace):
         write(workspace, f"truth/{week.lower()}.csv", "item,value\n" + rows)
 
 
+@pytest.fixture(scope="module")
+def honest(tmp_path_factory):
+    """The last week's weights when the whole history is loaded in one go."""
+    workspace = new_workspace(tmp_path_factory.mktemp("honest"))
+    send_history(workspace)
+    send_outcomes(workspace)
+    run = update(workspace)
+    assert run.consensus.experts.filter(topic="W4", expert="eve")["trust"].item() < 1
+    return weights(run, "W4")
+
+
 @pytest.mark.parametrize("runs_between", [True, False])
-def test_lists_replaced_after_the_outcome_earn_no_record(workspace, runs_between):
+def test_lists_replaced_after_the_outcome_earn_no_record(workspace, honest, runs_between):
     send_history(workspace)
     update(workspace)
     send_outcomes(workspace)
-    honest = update(workspace) if runs_between else None
+    if runs_between:
+        update(workspace)
     tick()
     for week in WEEKS:
         send(workspace, f"{week}/eve.csv", in_week(week, TRUE))
         send(workspace, f"{week}/newcomer.csv", in_week(week, TRUE))
     run = update(workspace)
     assert views(run, "W1")["eve"] == in_week("W1", TRUE)
-    assert weights(run, "W4")["eve"] < 0.1
-    assert not honest or weights(run, "W4") == weights(honest, "W4")
+    assert weights(run, "W4") == honest
     assert any("earn no track record" in note for note in run.notes)
 
     for truth in workspace.truth.iterdir():  # a correction opens no second chance
         truth.write_text(truth.read_text().replace("-7", "-8"))
-    assert weights(update(workspace), "W4")["eve"] < 0.1
+    assert weights(update(workspace), "W4") == honest
     configure(workspace, "[panel]\nhindsight = true")
-    assert weights(update(workspace), "W4")["eve"] > 0.5
+    assert weights(update(workspace), "W4")["eve"] > honest["eve"]
 
 
-def test_removing_a_bad_call_does_not_wipe_the_record(workspace):
+def test_removing_a_bad_call_does_not_wipe_the_record(workspace, honest):
     send_history(workspace)
     send_outcomes(workspace)
-    honest = update(workspace)
+    update(workspace)
     for week in WEEKS:
         (workspace.inbox / week / "eve.csv").unlink()
-    assert weights(update(workspace), "W4") == weights(honest, "W4")
+    assert weights(update(workspace), "W4") == honest
 
 
-def test_a_history_can_be_loaded_with_the_outcomes_first(workspace):
-    send(workspace, "W0/ada.csv", TRUE)
+def test_a_history_can_be_loaded_with_the_outcomes_first(workspace, honest):
+    send(workspace, "W4/ada.csv", TRUE)
     send_outcomes(workspace)
     update(workspace)
     tick()
     send_history(workspace)
-    run = update(workspace)
-    assert run.consensus.experts.filter(topic="W4", expert="ada")["trust"].item() > 1
-    assert not any("earn no track record" in note for note in run.notes)
+    assert weights(update(workspace), "W4") == honest
