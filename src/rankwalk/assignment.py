@@ -118,7 +118,7 @@ class _Plan:
         def turn(item: int) -> tuple[float, int, float, int]:
             return count[item] / doubt[item], takers[item], self.rng.random(), item
 
-        queue = sorted(map(turn, np.flatnonzero(takers)))
+        queue = sorted(map(turn, np.flatnonzero(takers).tolist()))
         for _ in range(self.spare.sum()):
             while not self._place(item := heapq.heappop(queue)[-1]):
                 pass  # an item that finds no room now never will
@@ -156,7 +156,7 @@ class _Plan:
     def link(self) -> Ints:
         """Join groups of items that no list connects. Gives the label of each item's group."""
         while True:
-            labels = connected_components(self._graph(), directed=False)[1]
+            labels = connected_components(self._graph(), directed=False)[1].astype(np.intp)
             of_expert, of_item = np.split(labels, [len(self.given)])
             if not self._join_two(of_expert, of_item):
                 return of_item
@@ -180,7 +180,7 @@ class _Plan:
                 return True
         count = self.count()
         expert, item = movable[count[movable[:, 1]].argmax()]
-        self._move(expert, item, min(np.flatnonzero(reaches[expert]), key=count.__getitem__))
+        self._move(expert, item, int(np.where(reaches[expert], count, np.inf).argmin()))
         return True
 
     def _graph(self, is_costly: Mask | None = None) -> "coo_array[np.float64]":
@@ -223,7 +223,7 @@ def _require_linked(plan: _Plan, items: list[str]) -> None:
     )
 
 
-def _names(given: Iterable[str] | pl.DataFrame, role: str) -> list[str]:
+def _names(given: Any, role: str) -> list[str]:
     if hasattr(given, "columns"):
         if role not in given.columns:
             raise InputError(f"the table of {role}s needs a column {role!r}")

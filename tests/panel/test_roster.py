@@ -42,6 +42,15 @@ def test_a_strangers_file_waits_for_the_owner(workspace):
     assert set_aside(update(workspace)) == {"inbox/W1/eve.csv": "waiting"}
 
 
+def test_one_expert_under_two_names_in_one_file_waits(workspace):
+    write(workspace, "experts.csv", "expert,other names\nada,al\nbo,\n")
+    lists = ("W1", "ada", "AB"), ("W1", "al", "BA"), ("W1", "bo", "AB")
+    write(workspace, "inbox/export.csv", table(*lists))
+    run = update(workspace)
+    assert views(run, "W1") == {"bo": "AB"}
+    assert "under the names 'ada', 'al'" in run.rejected["reason"].item()
+
+
 def test_a_run_says_why_nothing_counts_if_all_are_strangers(workspace):
     write(workspace, "experts.csv", "expert\nada\n")
     send(workspace, "eve.csv", "AB")

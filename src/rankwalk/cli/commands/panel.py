@@ -57,6 +57,7 @@ def open_round(arguments: Namespace) -> None:
 def assign(arguments: Namespace) -> None:
     from rankwalk.cli.output import emit, tell
     from rankwalk.workspace import panel
+    from rankwalk.workspace.panel.coverage import unknown_names
     from rankwalk.workspace.panel.sheets import SHEETS
     from rankwalk.workspace.paths import Workspace
 
@@ -73,7 +74,7 @@ def assign(arguments: Namespace) -> None:
     )
     emit(plan, None)
     state = panel.load_panel(workspace)
-    tell(f"note: {note}" for note in state.unknown_names())
+    tell(f"note: {note}" for note in unknown_names(state))
     if plan.is_empty():
         tell(["Nobody is free for more items; --afresh starts again."])
     tell([f"The sheets are in {workspace.root / SHEETS / state.round(arguments.topic).topic}"])

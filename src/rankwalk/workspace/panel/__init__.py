@@ -4,6 +4,7 @@
 A run goes through `timeline`, `voices`, `admitting` and `carry_over` to its `evidence`.
 """
 
+from rankwalk.workspace.panel.assigning import assign_round
 from rankwalk.workspace.panel.closing import close, reopen
 from rankwalk.workspace.panel.editing import (
     add_experts,
@@ -17,7 +18,7 @@ from rankwalk.workspace.panel.frozen import closed_file
 from rankwalk.workspace.panel.roster import Expert
 from rankwalk.workspace.panel.rounds import Closing, Round
 from rankwalk.workspace.panel.settling import readings_of, save_reading, settle
-from rankwalk.workspace.panel.sheets import assign_round, pairs_to_judge
+from rankwalk.workspace.panel.sheets import pairs_to_judge
 from rankwalk.workspace.panel.state import Panel, load_panel, panel_of
 from rankwalk.workspace.panel.submissions import (
     Submission,

@@ -1,12 +1,15 @@
 """From the rows of files to the lists that the panel lets count."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import polars as pl
 
-from rankwalk.readers import assemble, counted, some
+from rankwalk.readers import SCHEMA, Reading, assemble, counted, some, stack
+from rankwalk.workspace.ledger import Version
+from rankwalk.workspace.panel.coverage import VIEW, conflicting
 from rankwalk.workspace.panel.documents import ITEMS
-from rankwalk.workspace.panel.state import VIEW, Panel
+from rankwalk.workspace.panel.state import Panel
 from rankwalk.workspace.panel.voices import one_voice_each
 from rankwalk.workspace.paths import TRUTH
 from rankwalk.workspace.runs import SetAside
@@ -48,6 +51,17 @@ def admit(
     )
 
 
+def stacked(readings: Iterable[tuple[Version, Reading]]) -> pl.DataFrame:
+    """Some versions' rows in the form that `admit` takes, as the store would give them."""
+    own = {str(version.reading): (version.file, reading) for version, reading in readings}
+    if not own:
+        return pl.DataFrame(schema={**SCHEMA, "file": pl.String, "reading": pl.Int64})
+    return stack({number: reading for number, (_, reading) in own.items()}).with_columns(
+        pl.col("file").replace({number: file for number, (file, _) in own.items()}),
+        reading=pl.col("file").cast(pl.Int64),
+    )
+
+
 def without_barred(lists: pl.DataFrame, panel: Panel) -> tuple[pl.DataFrame, list[str]]:
     """Leave out what an expert has a conflict with, and what is not among a round's own items."""
     if not panel.experts and panel.items.is_empty():
@@ -55,7 +69,7 @@ def without_barred(lists: pl.DataFrame, panel: Panel) -> tuple[pl.DataFrame, lis
     named = lists.select("topic", "item").unique()
     own = panel.own_items(named["topic"].unique())
     foreign = named.join(own, "topic", how="semi").join(own, ["topic", "item"], how="anti")
-    conflicts = panel.named_under("conflicts", lists)
+    conflicts = conflicting(panel, lists)
     notes = []
     if len(foreign):
         notes.append(f"not among the round's items, so left out: {some(foreign['item'].sort())}")

@@ -106,7 +106,9 @@ def load_frozen(workspace: Workspace, panel: Panel) -> Frozen:
     found = dict(zip(closings, io.at_once(load, closings), strict=True))
     whole = [tables for tables in found.values() if isinstance(tables, tuple)]
     return Frozen(
-        Consensus.concat(Consensus(*tables[:3]) for tables in whole) if whole else None,
+        Consensus.concat(Consensus(tables[0], tables[1], tables[2]) for tables in whole)
+        if whole
+        else None,
         [tables[3] for tables in whole],
         {each.topic: str(error) for each, error in found.items() if isinstance(error, InputError)},
     )

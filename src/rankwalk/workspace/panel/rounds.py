@@ -32,7 +32,8 @@ class Closing:
         if row["action"] not in ("closed", "reopened"):
             raise InputError(f"the action must be closed or reopened, not {quoted(row['action'])}")
         fields = {name: row[name] for name in cls.__dataclass_fields__}
-        return cls(**fields | {"time": parse_time(row["time"], UTC)})
+        fields["time"] = parse_time(row["time"], UTC)
+        return cls(**fields)
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,11 @@ def _read(workspace: Workspace, file: str) -> Reading | InputError:
 
 
 def _content(workspace: Workspace, file: str) -> bytes:
-    is_data = file.startswith((INBOX, TRUTH)) and is_input(file) and ".." not in file.split("/")
+    is_data = (
+        file.startswith((INBOX, TRUTH))
+        and is_input(workspace, file)
+        and ".." not in file.split("/")
+    )
     if not is_data or (content := workspace.store.read(file)) is None:
         raise InputError(f"there is no file {quoted(file)} in the inbox or among the truths")
     return content

@@ -1,81 +1,42 @@
-"""Assign a round's items, and write a sheet for each expert to fill in."""
-
-from datetime import UTC, datetime
-from typing import Literal
+"""A sheet for each expert to fill in, which reads back as it is."""
 
 import polars as pl
 
 from rankwalk import io
-from rankwalk.assignment import DEFAULT_LOAD, assign
-from rankwalk.errors import InputError
-from rankwalk.readers import quoted
-from rankwalk.workspace.panel.documents import ASSIGNMENTS, EXPERTS, ITEMS, as_csv
-from rankwalk.workspace.panel.editing import edit, without
-from rankwalk.workspace.panel.roster import require_file_name, require_topic_name
-from rankwalk.workspace.panel.rounds import Answer
-from rankwalk.workspace.panel.state import Panel, load_panel
-from rankwalk.workspace.panel.submissions import RoundInbox
+from rankwalk.workspace.panel.documents import as_csv
+from rankwalk.workspace.panel.roster import require_file_name
+from rankwalk.workspace.panel.state import load_panel
 from rankwalk.workspace.paths import Workspace
 from rankwalk.writers import write_table
 
 SHEETS = "sheets"
-_PAIR = ["expert", "item"]
-_NEIGHBOURS = 2  # an item is set against so many on each side of it in a ring
+_NEIGHBOURS = 2  # an item meets so many on each side of it in a ring, so two pairs an item
 
 
-def assign_round(
-    workspace: Workspace,
-    topic: str,
-    load: int | None = None,
-    *,
-    top: int | None = None,
-    seed: int = 0,
-    afresh: bool = False,
-    linked: bool = True,
-    file_format: Literal["csv", "xlsx"] = "csv",
-) -> pl.DataFrame:
-    """Give items to each expert who owes no answer, and write the sheets.
+def write_sheets(
+    workspace: Workspace, topic: str, lists: pl.DataFrame, renewed: set[str], file_format: str
+) -> None:
+    """Write the sheets of some experts, and any that are missing. Others may be half filled in.
 
-    Args:
-        workspace: One with a roster and items.
-        topic: The round.
-        load: How many items an expert gets who has no load in experts.csv.
-        top: How many will be chosen, if not the settings' `top`. Once lists are in, the new items
-            are those that settle the top most.
-        seed: Another seed gives another assignment.
-        afresh: Forget what was assigned before.
-        linked: Whether any two items must be joined by a chain of lists.
-        file_format: Of the sheets.
-
-    Returns:
-        The new pairs of `expert` and `item`.
+    A sheet holds the expert's answers in `lists`, since it will take the place of their file.
     """
-    topic = require_topic_name(load_panel(workspace).round(topic).topic)
-    with workspace.store.lease("assigning"):
-        inbox = RoundInbox(workspace, topic)
-        panel, lists = inbox.panel, inbox.lists()
-        panel.round(topic).require_open()
-        if not panel.experts or (items := panel.items_of(topic)["item"]).is_empty():
-            cure = f"list them in {EXPERTS.name} and {ITEMS.name}"
-            raise InputError(f"{quoted(topic)} needs experts and items to assign; {cure}")
-        earlier = panel.assigned([] if afresh else [topic]).select(_PAIR)
-        awaited = earlier.filter(pl.col("expert").is_in(inbox.owing()))
-        asked = [name for name in panel.active_experts if name not in awaited["expert"]]
-        covers = _covers(panel, topic, asked, pl.concat([earlier, lists.select(_PAIR)]))
-        loads = {
-            name: _load(
-                panel.experts[name].load or load, len(covers[name]), name in earlier["expert"]
-            )
-            for name in asked
-        }
-        plan = earlier.clear()
-        if any(loads.values()):
-            so_far, top = lists if len(lists) else None, top or inbox.settings.consensus.top
-            rules = {"covers": covers, "pending": awaited.rows(), "linked": linked}
-            plan = assign(items, asked, loads, (), so_far, top, seed, **rules)
-            _record(workspace, topic, plan, afresh)
-        _write_sheets(workspace, topic, lists, set(plan["expert"]), file_format)
-    return plan
+    panel, folder = load_panel(workspace), workspace.root / SHEETS / topic
+    items, answer, present = panel.items_of(topic), panel.round(topic).answer, io.list_files(folder)
+    # In one column of text, so that no number in it can be taken for an opinion.
+    facts = [pl.lit(f"{name}: ") + pl.nth(n) for n, name in enumerate(items.columns) if n]
+    about = pl.concat_str(facts, separator="; ", ignore_nulls=True).replace("", None)
+    items = items.select("item", about=about)
+    io.make_folder(folder)
+    for expert, names in panel.assigned([topic]).group_by("expert").agg("item").rows():
+        name = f"{require_file_name(expert)}.{file_format}"
+        if name in present and expert not in renewed:
+            continue
+        given = lists.filter(expert=expert)
+        sheet = _pairs(names, given) if answer == "pairs" else _list(names, given, answer, items)
+        if file_format == "csv":
+            io.write(folder / name, as_csv(sheet))
+        else:
+            write_table(sheet, folder / name)
 
 
 def pairs_to_judge(items: list[str]) -> list[tuple[str, str]]:
@@ -87,87 +48,17 @@ def pairs_to_judge(items: list[str]) -> list[tuple[str, str]]:
     return list(pairs.values())
 
 
-def _covers(
-    panel: Panel, topic: str, experts: list[str], seen: pl.DataFrame
-) -> dict[str, list[str]]:
-    """The items that each expert may get, and has not had."""
-    offered = (
-        pl.Series("expert", experts, pl.String)
-        .to_frame()
-        .select(pl.lit(topic).alias("topic"), "expert")
-    )
-    offered = offered.join(panel.items_of(topic).select("item"), how="cross")
-    allowed = panel.within_coverage(offered, offered.clear()).join(seen, _PAIR, how="anti")
-    return {name: [] for name in experts} | dict(allowed.group_by("expert").agg("item").rows())
-
-
-def _load(stated: int | None, room: int, is_further_wave: bool) -> int:
-    """Only a first load that was asked for is an error where too few items are left for it."""
-    if stated is None or is_further_wave:
-        return min(DEFAULT_LOAD if stated is None else stated, room)
-    return stated
-
-
-def _record(workspace: Workspace, topic: str, plan: pl.DataFrame, afresh: bool) -> None:
-    now = datetime.now(UTC).isoformat(" ", "microseconds")
-    new = plan.with_columns(topic=pl.lit(topic), time=pl.lit(now))
-    edit(
-        workspace,
-        ASSIGNMENTS,
-        lambda old: pl.concat(
-            [without(old, "topic", topic) if afresh else old, new], how="diagonal"
-        ),
-    )
-
-
-def _write_sheets(
-    workspace: Workspace, topic: str, lists: pl.DataFrame, renewed: set[str], file_format: str
-) -> None:
-    """Other sheets stay as they are, as someone may be filling them in."""
-    panel, folder = load_panel(workspace), workspace.root / SHEETS / topic
-    items, answer, present = panel.items_of(topic), panel.round(topic).answer, io.list_files(folder)
-    # In one column of text, so that no number in it can be taken for an opinion.
-    facts = [
-        pl.format("{}: {}", pl.lit(name), pl.nth(n)) for n, name in enumerate(items.columns) if n
-    ]
-    items = items.select(
-        "item", about=pl.concat_str(facts, separator="; ", ignore_nulls=True).replace("", None)
-    )
-    io.make_folder(folder)
-    for (expert,), own in panel.assigned([topic]).partition_by("expert", as_dict=True).items():
-        name = f"{require_file_name(expert)}.{file_format}"
-        if expert in renewed or name not in present:
-            own = own.select("item").join(items, "item", how="left", maintain_order="left")
-            sheet = _sheet(own, lists.filter(expert=expert), answer)
-            write_table(sheet, folder / name) if file_format == "xlsx" else io.write(
-                folder / name, as_csv(sheet)
-            )
-
-
-def _sheet(items: pl.DataFrame, given: pl.DataFrame, answer: Answer) -> pl.DataFrame:
-    """It holds the expert's answers so far, since it will take the place of their file."""
-    if answer == "pairs":
-        is_draw = pl.col("rank").first() == pl.col("rank").last()
-        judged = (
-            given.sort("list", "rank")
-            .group_by("list", maintain_order=True)
-            .agg(
-                left=pl.first("item"),
-                right=pl.last("item"),
-                winner=pl.when(is_draw).then(pl.lit("tie")).otherwise(pl.first("item")),
-            )
-        )
-        new = pairs_to_judge(
-            items.join(given, "item", how="anti", maintain_order="left")["item"].to_list()
-        )
-        blank = pl.DataFrame(new, dict.fromkeys(["left", "right"], pl.String), orient="row")
-        return pl.concat([judged.drop("list"), blank], how="diagonal")
+def _list(names: list[str], given: pl.DataFrame, answer: str, items: pl.DataFrame) -> pl.DataFrame:
     opinion = pl.col("score") if answer == "scores" else pl.col("rank").rank("min")
-    sheet = items.join(
-        given.unique("item").select("item", opinion),
-        "item",
-        how="full",
-        coalesce=True,
-        maintain_order="left_right",
-    )
-    return sheet.select("item", pl.nth(2), *["about"] * bool(items["about"].count()))
+    sheet = pl.DataFrame({"item": [*names, *given["item"]]}).unique(maintain_order=True)
+    for columns in (given.unique("item").select("item", opinion), items):
+        sheet = sheet.join(columns, "item", how="left", maintain_order="left")
+    return sheet if sheet["about"].count() else sheet.drop("about")
+
+
+def _pairs(names: list[str], given: pl.DataFrame) -> pl.DataFrame:
+    winner = pl.when(pl.col("rank").n_unique() > 1).then(pl.first("item")).otherwise(pl.lit("tie"))
+    judged = given.sort("list", "rank").group_by("list", maintain_order=True)
+    earlier = judged.agg(left=pl.first("item"), right=pl.last("item"), winner=winner).drop("list")
+    new = pairs_to_judge([name for name in names if name not in given["item"]])
+    return earlier.vstack(pl.DataFrame([(*p, None) for p in new], earlier.schema, orient="row"))

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, tzinfo
 from functools import cached_property, lru_cache, partial
-from typing import TYPE_CHECKING, Literal
 
 import polars as pl
 
 from rankwalk import io
-from rankwalk.readers import NameRules, some
+from rankwalk.readers import NameRules
 from rankwalk.topics import in_natural_order
+from rankwalk.workspace.panel.coverage import VIEW, allowed
 from rankwalk.workspace.panel.documents import (
     ASSIGNMENTS,
     CLOSINGS,
@@ -22,15 +22,11 @@ from rankwalk.workspace.panel.documents import (
     key,
     keys,
 )
-from rankwalk.workspace.panel.roster import Expert, between_commas, names_in, read_roster, spellings
+from rankwalk.workspace.panel.roster import Expert, names_in, read_roster, spellings
 from rankwalk.workspace.panel.rounds import Closing, Round
-from rankwalk.workspace.settings import SETTINGS, load_settings, parse_settings
-
-if TYPE_CHECKING:
-    from rankwalk.workspace.paths import Workspace
-    from rankwalk.workspace.runs import Run
-
-VIEW = ["topic", "expert", "item"]
+from rankwalk.workspace.paths import SETTINGS, Workspace
+from rankwalk.workspace.runs import Run
+from rankwalk.workspace.settings import load_settings, parse_settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,11 +60,15 @@ class Panel:
             key(re.sub(r"[_.-]| ?\(\d+\)$", " ", name))
         )
 
+    def item_named(self, name: str) -> str:
+        return self._items_by_key.get(key(name), name)
+
     def members(self, names: pl.Series, topics: pl.Series) -> pl.Series:
         """For each name, as a file or a cell on a topic gives it, the expert on the roster."""
         if not self.experts:
             return names.clear(len(names))
-        return pl.Series([n and self.expert_named(n) for n in names], dtype=pl.String)
+        known = {name: self.expert_named(name) for name in names.drop_nulls().unique()}
+        return names.replace_strict(known, default=None, return_dtype=pl.String)
 
     def name_rules(self, rules: NameRules) -> NameRules:
         """The settings' rules for names, with the other names of experts and items."""
@@ -83,6 +83,17 @@ class Panel:
         items = self.items_in([topic]).drop("topic")
         return items.select("item", "group", *(each.name for each in items[:, 2:] if each.count()))
 
+    def items_in(self, topics: Iterable[str]) -> pl.DataFrame:
+        """`items_of` for many topics: each one's own rows or else those without a topic."""
+        asked = pl.Series("topic", list(topics), pl.String)
+        own = _in_topics(self.items, asked)
+        general = self.items.filter(pl.col("topic").is_null()).drop("topic")
+        others = asked.to_frame().join(own, "topic", how="anti").join(general, how="cross")
+        # A round's own row may be bare, and leave the group and the rest to the general one.
+        filled = own["topic", "item"].join(general, "item", how="left", maintain_order="left")
+        columns = ["topic", "item", "group", *self.items.columns[len(ITEMS.columns) :]]
+        return pl.concat([filled.update(own, ["topic", "item"])[columns], others[columns]])
+
     def items_for(self, expert: str, topic: str) -> pl.DataFrame:
         """The items that an expert is asked about, in the columns of `items_of`."""
         items = self.items_of(topic)
@@ -90,7 +101,7 @@ class Panel:
             own = assigned.filter(expert=expert).select("item")
             items = own.join(items, "item", how="left", maintain_order="left")
         offered = items.select(topic=pl.lit(topic), expert=pl.lit(expert), item="item")
-        within = self.within_coverage(offered, assigned)["item"]
+        within = allowed(self, offered, assigned)["item"]
         return items.filter(pl.col("item").is_in(within.implode()))
 
     def groups(self, topics: Iterable[str]) -> pl.DataFrame:
@@ -105,72 +116,6 @@ class Panel:
         """`topic`, `expert`, `item`, and the `time` when it was assigned, if that is known."""
         return _in_topics(self.assignments, topics)
 
-    def within_coverage(self, views: pl.DataFrame, assigned: pl.DataFrame) -> pl.DataFrame:
-        """Of rows of `topic`, `expert` and `item`, those that the expert could have named.
-
-        That is what was assigned to them or, if nothing was, what they cover; never a conflict.
-        """
-        views = views.join(self.named_under("conflicts", views), VIEW, how="anti")
-        unassigned = views.join(assigned, ["topic", "expert"], how="anti")
-        limited = [name for name, expert in self.experts.items() if expert.covers]
-        return pl.concat(
-            [
-                views.join(assigned, VIEW, how="semi"),
-                unassigned.filter(~pl.col("expert").is_in(limited)),
-                self.named_under("covers", unassigned),
-            ]
-        )
-
-    def named_under(
-        self, role: Literal["covers", "conflicts"], views: pl.DataFrame
-    ) -> pl.DataFrame:
-        """The views whose item, or its group, is among the expert's `covers` or `conflicts`."""
-        entries = [
-            (expert.name, label)
-            for expert in self.experts.values()
-            for name in getattr(expert, role)
-            for label in self._labels(name)
-        ]
-        named = pl.DataFrame(entries, dict.fromkeys(["expert", "label"], pl.String), orient="row")
-        views = views.select(VIEW).join(named, "expert", how="semi")
-        grouped = views.join(self.groups(views["topic"].unique()), ["topic", "item"])
-        labelled = [
-            views.with_columns(label=keys(views["item"])),
-            grouped.select(*VIEW, label=keys(grouped["group"])),
-        ]
-        return pl.concat(labelled).join(named, ["expert", "label"]).select(VIEW).unique()
-
-    def unknown_names(self, ranked: Iterable[str] = ()) -> list[str]:
-        """Notes on `covers` and `conflicts` that name nothing, as a slip would void them."""
-        known = {
-            key(name) for name in (*self.item_names, *self.items["group"].drop_nulls(), *ranked)
-        }
-        unknown = {
-            name
-            for expert in self.experts.values()
-            for name in (*expert.covers, *expert.conflicts)
-            if key(name) not in known and not set(map(key, between_commas(name) or [name])) <= known
-        }
-        note = f"{EXPERTS.name} names no known item or group by {some(sorted(unknown))}"
-        return [note] if unknown else []
-
-    def _labels(self, name: str) -> set[str]:
-        names = {key(each) for each in (name, *between_commas(name))}
-        return names | {key(self._items_by_key.get(each, each)) for each in names}
-
-    def items_in(self, topics: Iterable[str]) -> pl.DataFrame:
-        """`items_of` for many topics: each one's own rows or else those without a topic."""
-        topics = pl.DataFrame({"topic": list(topics)}, {"topic": pl.String})
-        own = _in_topics(self.items, topics["topic"])
-        general = self.items.filter(pl.col("topic").is_null()).drop("topic")
-        others = topics.join(own, "topic", how="anti").join(general, how="cross")
-        # A round's own row may be bare, and leave the group and the rest to the general one.
-        own = general.join(
-            own.select("topic", "item"), "item", how="right", maintain_order="right"
-        ).update(own, ["topic", "item"])
-        columns = ["topic", "item", "group", *self.items.columns[len(ITEMS.columns) :]]
-        return pl.concat([own[columns], others[columns]])
-
     @cached_property
     def _rounds_by_key(self) -> dict[str, Round]:
         return {key(topic): each for topic, each in self.rounds.items()}
@@ -184,12 +129,12 @@ class Panel:
         return {key(other): name for other, name in self.item_names.items()}
 
 
-def load_panel(workspace: "Workspace") -> Panel:
+def load_panel(workspace: Workspace) -> Panel:
     """The panel as it is now."""
     return Panel.of(workspace.store.read, load_settings(workspace).schedule.timezone)
 
 
-def panel_of(run: "Run") -> Panel:
+def panel_of(run: Run) -> Panel:
     """The panel as it was for a run."""
     return Panel.of(run.input, parse_settings(run.input(SETTINGS) or b"").schedule.timezone)
 

@@ -2,22 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import count
 
-import numpy as np
 import polars as pl
 
 from rankwalk import io
 from rankwalk.errors import InputError
-from rankwalk.readers import SCHEMA, Reading, as_unicode, is_skipped
+from rankwalk.readers import Reading, as_unicode, is_skipped
 from rankwalk.topics import in_natural_order
 from rankwalk.workspace.ledger import Ledger, Version, as_versions, original, version_table
-from rankwalk.workspace.listing import unseen_changes
-from rankwalk.workspace.panel.admitting import admit
+from rankwalk.workspace.listing import landed, unseen_changes
+from rankwalk.workspace.panel.admitting import admit, stacked
 from rankwalk.workspace.panel.documents import key, keys
 from rankwalk.workspace.panel.state import Panel, load_panel
 from rankwalk.workspace.panel.timeline import by_topic, in_time
@@ -50,7 +48,7 @@ def as_submission(
 ) -> Submission:
     """One file under the panel's rules. What they hold back is in the notes."""
     versions = version_table([version._replace(reading=0)])
-    found = admit(_stacked([(version._replace(reading=0), reading)]), versions, panel, settings)
+    found = admit(stacked([(version._replace(reading=0), reading)]), versions, panel, settings)
     return Submission(
         version.file,
         version.arrived,
@@ -82,7 +80,7 @@ def last_list(workspace: Workspace, expert: str, topic: str) -> pl.DataFrame | N
     if found := submission(workspace, expert, topic):
         return found.table
     run = latest_run(workspace)
-    answered = run.table("experts").filter(expert=expert)["topic"] if run else []
+    answered = run.table("experts").filter(expert=expert)["topic"].to_list() if run else []
     order = in_natural_order({*answered, topic})
     earlier = (
         submission(workspace, expert, each) for each in reversed(order[: order.index(topic)])
@@ -147,7 +145,7 @@ class RoundInbox:
     def lists(self) -> pl.DataFrame:
         """The long table that counts."""
         counting = self.sent.filter("is_on_time")
-        rows = _stacked(self.readings[reading] for reading in counting["reading"].unique())
+        rows = stacked(self.readings[reading] for reading in counting["reading"].unique())
         lists = admit(rows, counting, self.panel, self.settings).lists
         return lists.filter(keys(lists["topic"]) == key(self.topic)).drop("file")
 
@@ -170,7 +168,7 @@ class RoundInbox:
 
     def _sent(self, versions: pl.DataFrame, topic: str, expert: str | None) -> pl.DataFrame:
         voices = one_voice_each(
-            _stacked(self.readings.values()), versions, self.panel, self.settings.panel
+            stacked(self.readings.values()), versions, self.panel, self.settings.panel
         )
         lists = voices.rows.select("reading", "topic", "expert").unique()
         lists = lists.with_columns(key=keys(lists["expert"]), is_sole=pl.len().over("reading") == 1)
@@ -206,10 +204,11 @@ def _unseen(workspace: Workspace, file: str, stamp: io.Stamp, settings: bytes) -
     spec = json.dumps(receipt.spec) if receipt and receipt.spec else None
     if not (reading := _reading(workspace, file, sha256, spec, settings)):
         return None
-    landed = datetime.fromtimestamp(
-        (stamp.changed if workspace.local else stamp.modified) / 1e9, UTC
+    given = (
+        (receipt.time, receipt.time, receipt.expert, receipt.topic)
+        if receipt
+        else (landed(workspace, stamp),)
     )
-    given = (receipt.time, receipt.time, receipt.expert, receipt.topic) if receipt else (landed,)
     version = Version(file, sha256, 0, *given)
     return version._replace(spec=spec, topics=reading.table["topic"].unique().to_list())
 
@@ -225,15 +224,6 @@ def _reading(
         return None
     reading = read(file, content, parse_settings(settings), json.loads(spec or "null"))
     return reading if isinstance(reading, Reading) else None
-
-
-def _stacked(readings: Iterable[tuple[Version, Reading]]) -> pl.DataFrame:
-    own = [(version.file, version.reading, reading.table) for version, reading in readings]
-    labels = pl.DataFrame(
-        [each[:2] for each in own], {"file": pl.String, "reading": pl.Int64}, orient="row"
-    )
-    rows = pl.concat([SCHEMA.to_frame(), *(table for *_, table in own)], rechunk=True)
-    return rows.hstack(labels[np.repeat(np.arange(len(own)), [len(table) for *_, table in own])])
 
 
 def _last_panel(workspace: Workspace, topic: str) -> list[str]:

@@ -31,21 +31,24 @@ def one_voice_each(
     rows: pl.DataFrame, versions: pl.DataFrame, panel: Panel, settings: PanelSettings
 ) -> Voices:
     """Give the rows of some of the ledger's versions to their experts, or hold them back."""
-    lists = rows.group_by(_LIST).agg(pl.max("count"), has_one_list=pl.max("list") == pl.min("list"))
+    # The rows of a list lie together, so that few need grouping.
+    heads = rows.select(*_LIST, "list", "count")
+    heads = heads.filter(pl.any_horizontal(pl.all().ne_missing(pl.all().shift())))
+    lists = heads.group_by(_LIST).agg(pl.max("count"), lists=pl.col("list").n_unique())
     lists = _identified(lists.join(versions[_OF_VERSION].unique("reading"), "reading"), panel)
     # Many lists under a file's name may be a crowd's, such as pairs with no judge given.
     is_one_person = pl.col("is_member") | pl.col("for_expert").is_not_null()
-    is_one_person |= pl.col("has_one_list") & (pl.col("is_sole") | pl.col("sender").is_not_null())
-    is_guest = _fits(lists["person"], settings.guests)
+    is_one_person |= (pl.col("lists") == 1) & (pl.col("is_sole") | pl.col("sender").is_not_null())
+    is_off_topic = keys(lists["topic_meant"]) != keys(lists["topic"])
+    is_guest, may_count = (_fits(lists["person"], p) for p in (settings.guests, settings.counts))
     lists = lists.with_columns(
         is_foreign=(keys(lists["person"]) != keys(lists["sender"])).fill_null(False),
-        is_off_topic=keys(lists["topic_meant"]) != keys(lists["topic"]),
+        is_off_topic=(pl.len().over("reading") > pl.len().over("reading", "topic")) & is_off_topic,
         is_stranger=~(pl.col("is_member") | is_guest) & bool(panel.experts),
-        is_inflated=(pl.col("count") > 1)
-        & is_one_person
-        & ~_fits(lists["person"], settings.counts),
-    ).with_columns(pl.col("is_off_topic") & (pl.col("topic").n_unique().over("reading") > 1))
-    is_held = pl.any_horizontal("is_foreign", "is_off_topic", "is_stranger")
+        is_double=pl.col("is_member") & (pl.len().over("reading", "topic", "person") > 1),
+        is_inflated=(pl.col("count") > 1) & is_one_person & ~may_count,
+    )
+    is_held = pl.any_horizontal("is_foreign", "is_off_topic", "is_stranger", "is_double")
     kept = lists.filter(~is_held)
     is_changed = (pl.col("person") != pl.col("expert")) | (pl.col("topic_meant") != pl.col("topic"))
     if lists.select((is_held | is_changed | pl.col("is_inflated")).any()).item():
@@ -92,7 +95,7 @@ def _identified(lists: pl.DataFrame, panel: Panel) -> pl.DataFrame:
 
 def _precedence(lists: pl.DataFrame) -> list[str]:
     """An expert's own file beats an export, and that beats a file in another expert's name."""
-    is_anothers = keys(lists["stem"]).is_in(keys(lists["person"]).implode())
+    is_anothers = keys(lists["stem"]).is_in(keys(lists["person"].unique()).implode())
     standing = pl.when(pl.col("sender").is_not_null()).then(1).otherwise(-is_anothers.cast(int))
     files = lists.sort(standing, "arrival")["file"]
     return files.reverse().unique(maintain_order=True).reverse().to_list()
@@ -121,6 +124,8 @@ def _waiting(lists: pl.DataFrame) -> list[SetAside]:
                 f"the roster lacks {some(strangers.unique(maintain_order=True))}; add each to "
                 f"{EXPERTS.name}, as an expert or as another name of one"
             )
+        if len(others := held.filter("is_double")["expert"].unique().sort()):
+            reasons.append(f"it has several lists of one expert, under the names {some(others)}")
         topic = topics[0] if len(topics) == 1 else None
         waiting.append(
             SetAside(file=file, status="waiting", reason="; ".join(reasons), topic=topic)
@@ -129,5 +134,5 @@ def _waiting(lists: pl.DataFrame) -> list[SetAside]:
 
 
 def _fits(names: pl.Series, patterns: tuple[str, ...]) -> pl.Series:
-    distinct = names.unique() if patterns else []
+    distinct = (names if patterns else names.clear()).unique()
     return names.is_in([n for n in distinct if any(fnmatch(key(n), key(p)) for p in patterns)])
