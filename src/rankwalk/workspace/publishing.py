@@ -9,6 +9,7 @@ import polars as pl
 
 from rankwalk import io
 from rankwalk.errors import InputError
+from rankwalk.parallel import on_cores
 from rankwalk.readers import some
 from rankwalk.topics import in_natural_order, order_is_ambiguous
 from rankwalk.workspace.drafts import Draft
@@ -75,11 +76,12 @@ def _results(draft: Draft, ingested: Ingested, solved: Solved) -> tuple[Record, 
         "experts": consensus.experts,
         "topics": consensus.topics.join(solved.fingerprints, "topic", maintain_order="left"),
         "changes": _with_moves(changed, draft.base),
-        "lists": ingested.lists.filter(~pl.col("topic").is_in(list(solved.failed))),
+        "lists": ingested.lists.remove(pl.col("topic").is_in(list(solved.failed))),
         "stood": ingested.stood,
         "truth": ingested.truth,
     }
-    files = {f"{name}.parquet": as_parquet(t) for name, t in tables.items() if t is not None}
+    present = {f"{name}.parquet": table for name, table in tables.items() if table is not None}
+    files = dict(zip(present, on_cores(as_parquet, present.values()), strict=True))
     files["consensus.csv"] = _as_csv(consensus.ranking)
     files["rejected.csv"] = _as_csv(ingested.record.set_aside_table())
     outcome = {

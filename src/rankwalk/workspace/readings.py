@@ -5,8 +5,8 @@ in use in one file, which spares opening every pack.
 """
 
 import json
-from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
@@ -21,7 +21,7 @@ from rankwalk.workspace.store import Store
 from rankwalk.workspace.versions import code_digest, digest, seal, unseal
 
 _PACKS = "store/readings"
-# Rewriting the cache of 600,000 rows takes about as long as opening so many small packs.
+# Rewriting a large cache costs a tenth of a second, so it waits until so many packs lie beside it.
 _PACKS_BEFORE_CACHING = 16
 
 
@@ -52,15 +52,33 @@ def reading_id(file: str, sha256: str, reader: str) -> int:
     return int(digest(file, sha256, reader)[:15], 16)
 
 
+@dataclass
+class _Held:
+    """One folder's rows that are in memory."""
+
+    rows: pl.DataFrame
+    ids: pl.Series
+    packs_opened: int = 0
+    used: list[pl.Series] = field(default_factory=list)
+
+    def lacks(self, table: pl.DataFrame) -> pl.DataFrame:
+        return table.filter(~pl.col("reading").is_in(self.ids.implode()))
+
+    def add(self, tables: list[pl.DataFrame], packs_opened: int) -> None:
+        if tables:
+            new = self.lacks(pl.concat(tables, how="diagonal_relaxed"))
+            self.rows = pl.concat([new, self.rows], how="diagonal_relaxed")
+            self.ids = pl.concat([self.ids, new["reading"].unique()])
+            self.packs_opened += packs_opened
+
+
 class Readings:
     """The stored rows of a workspace's versions, for the span of one run."""
 
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store, self.settings = store, settings
         self.lost: dict[str, str] = {}  # the files whose rows cannot be had, each with the cause
-        self._rows: dict[str, pl.DataFrame] = {}
-        self._used: dict[str, list[pl.Series]] = defaultdict(list)
-        self._opened = dict.fromkeys([INBOX, TRUTH], 0)
+        self._folders: dict[str, _Held] = {}
 
     def add(self, read: list[tuple[Version, Reading]]) -> list[Version]:
         """Store new readings, and give their versions with all that the ledger keeps of them."""
@@ -71,7 +89,7 @@ class Readings:
             rows = stack({file: reading for file, (_, reading) in own.items()})
             rows = _with_ids(rows, {file: version.reading for file, (version, _) in own.items()})
             pack = write_pack(self.store, rows)
-            self._hold(folder, [rows], 1)
+            self._held(folder).add([rows], 1)
             topics = dict(rows.group_by("file").agg(pl.col("topic").unique().sort()).iter_rows())
             versions += [
                 version._replace(
@@ -86,41 +104,29 @@ class Readings:
 
         Any version will do, also one that counts no longer. None if there are no rows.
         """
-        versions = versions.filter(pl.col("file").str.starts_with(folder))
-        if versions.is_empty():
-            return None
-        if not (missing := self._missing(folder, versions)).is_empty():
-            packs = missing.drop_nulls("pack").partition_by("pack")
-            self._hold(folder, io.at_once(self._from_pack, packs), len(packs))
-            lost = [self._read_again(v) for v in as_versions(self._missing(folder, missing))]
-            self._hold(folder, lost, _PACKS_BEFORE_CACHING * len(lost))
-        self._used[folder].append(versions["reading"])
-        rows = _of_readings(self._held(folder), versions["reading"])
+        versions, held = versions.filter(pl.col("file").str.starts_with(folder)), self._held(folder)
+        missing = held.lacks(versions).unique("reading")
+        packs = missing.drop_nulls("pack").partition_by("pack")
+        held.add(io.at_once(self._from_pack, packs), len(packs))
+        read_again = [self._read_again(version) for version in as_versions(held.lacks(missing))]
+        held.add(read_again, _PACKS_BEFORE_CACHING)
+        held.used.append(versions["reading"])
+        rows = _of_readings(held.rows, versions["reading"])
         return None if rows.is_empty() else rows
 
     def save_cache(self) -> None:
-        for folder, used in self._used.items():
-            if self._opened[folder] >= _PACKS_BEFORE_CACHING:
-                rows = _of_readings(self._held(folder), pl.concat(used))
-                self.store.write(_cache(folder), seal(rows))
+        for folder, held in self._folders.items():
+            if held.used and held.packs_opened >= _PACKS_BEFORE_CACHING:
+                self.store.write(
+                    _cache(folder), seal(_of_readings(held.rows, pl.concat(held.used)))
+                )
 
-    def _held(self, folder: str) -> pl.DataFrame:
-        if folder not in self._rows:
+    def _held(self, folder: str) -> _Held:
+        if folder not in self._folders:
             cached = unseal(self.store.read(_cache(folder)))
-            self._rows[folder] = _no_rows() if cached is None else cached
-        return self._rows[folder]
-
-    def _hold(self, folder: str, tables: list[pl.DataFrame], opened: int) -> None:
-        """The new rows take the place of any that are held of the same readings."""
-        if tables:
-            new, held = pl.concat(tables, how="diagonal_relaxed"), self._held(folder)
-            held = held.filter(~pl.col("reading").is_in(new["reading"].unique().implode()))
-            self._rows[folder] = pl.concat([new, held], how="diagonal_relaxed")
-            self._opened[folder] += opened
-
-    def _missing(self, folder: str, versions: pl.DataFrame) -> pl.DataFrame:
-        held = self._held(folder)["reading"].unique().implode()
-        return versions.filter(~pl.col("reading").is_in(held)).unique("reading")
+            rows = _no_rows() if cached is None else cached
+            self._folders[folder] = _Held(rows, rows["reading"].unique())
+        return self._folders[folder]
 
     def _from_pack(self, versions: pl.DataFrame) -> pl.DataFrame:
         rows = unseal(self.store.read(f"{_PACKS}/{versions['pack'][0]}"))
