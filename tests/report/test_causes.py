@@ -28,6 +28,7 @@ def test_a_new_leader_and_who_fell_out_are_named_with_each_lists_effect(report, 
 @pytest.fixture
 def season(workspace):
     """Ada is right every week and bo wrong, so the last week follows ada."""
+    configure(workspace, "[panel]\nhindsight = true\n")
     for week in ("w1", "w2", "w3"):
         send(workspace, f"{week}/ada.csv", "ABCDEF")
         send(workspace, f"{week}/bo.csv", "FEDCAB")

@@ -101,6 +101,12 @@ class Analysis:
     def features(self) -> pl.DataFrame:
         return importance(self.lists)
 
+    @property
+    def _unfrozen(self) -> pl.DataFrame:
+        """A closed round may have had other settings, so it is never solved again."""
+        closed = self.report.rounds.drop_nulls("closed")
+        return self.topics.join(closed, "topic", how="anti", maintain_order="left")
+
     @cached_property
     def _of_lists(self) -> Consensus:
         """Without the items that only features place, as a topic that is solved again is."""
@@ -116,7 +122,7 @@ class Analysis:
         if history.replaced is None:
             return found[0]
         changed = history.submissions.group_by("topic").len("changed_lists")
-        topics = self.topics.join(changed, "topic", maintain_order="left")
+        topics = self._unfrozen.join(changed, "topic", maintain_order="left")
         for topic in limits.what_if_topics(topics, pl.col("changed_lists")):
             rows, before = (table.filter(topic=topic) for table in (self.lists, history.replaced))
             experts = history.submissions.filter(topic=topic)["expert"]
@@ -130,7 +136,7 @@ class Analysis:
     @cached_property
     def influence(self) -> pl.DataFrame:
         panels = self.experts.group_by("topic").len("panel")
-        topics = self.topics.join(panels, "topic", maintain_order="left")
+        topics = self._unfrozen.join(panels, "topic", maintain_order="left")
         tried = limits.what_if_topics(topics.filter(pl.col("panel") > 1), pl.col("panel"))
         if tried.is_empty():
             return pl.DataFrame(schema={"topic": str})
@@ -145,17 +151,21 @@ class Analysis:
     def similarity(self) -> pl.DataFrame:
         return similarity(of_topics(self.lists, self.compared_topics))
 
+    @property
+    def _tested_lists(self) -> pl.DataFrame:
+        return self.report.lists if self.report.tested_lists is None else self.report.tested_lists
+
     @cached_property
     def records(self) -> pl.DataFrame:
         """Each expert's track record, over every topic with an outcome."""
         if self.report.truth is None:
             return pl.DataFrame(schema={"expert": str, "spearman": float, "topics": int})
-        return expert_records(self.report.lists, self.report.truth)
+        return expert_records(self._tested_lists, self.report.truth)
 
     @cached_property
     def accuracy(self) -> Accuracy:
         report = self.report
         topics = report.consensus.topics["topic"]
         groups = report.items.select("topic", "item", "group").drop_nulls()
-        parts = report.lists, report.truth, report.options, topics
+        parts = self._tested_lists, report.truth, report.options, topics
         return report.accuracy or quick_backtest(*parts, groups if len(groups) else None)

@@ -25,7 +25,11 @@ def without_names(analysis: Analysis) -> Analysis:
         table = table.drop("file", strict=False).with_columns(
             pl.col("expert").replace_strict(numbers, return_dtype=pl.String)
         )
-        return table.sort(pl.col("topic").rle_id(), "expert", maintain_order=True)
+        return (
+            table.with_row_index("turn")
+            .sort(pl.col("turn").min().over("topic"), "expert", "turn")
+            .drop("turn")
+        )
 
     files = report.set_aside.sort("status", "topic", "counts", "earlier_version_counts")
     telling = _telling_columns(report.items, [*numbers, *report.roster])
@@ -35,7 +39,8 @@ def without_names(analysis: Analysis) -> Analysis:
     }
     anonymous = replace(
         report,
-        lists=renamed(report.lists.sort("topic", maintain_order=True)),
+        lists=renamed(report.lists),
+        tested_lists=None if report.tested_lists is None else renamed(report.tested_lists),
         consensus=replace(consensus, experts=renamed(consensus.experts), remarks=()),
         notes=[f"Withheld with the names: {what}." for what, found in withheld.items() if found],
         history=replace(
@@ -60,7 +65,12 @@ def _numbers(report: ReportInput) -> dict[str, str]:
     said = report.lists.group_by("expert").agg(said=pl.struct("topic", "item", "rank").hash().sum())
     weights = report.consensus.experts.group_by("expert").agg(pl.sum("weight").round(9))
     ordered = weights.join(said, "expert").sort(-pl.col("weight"), "said")["expert"]
-    names = dict.fromkeys([*ordered, *report.history.submissions["expert"]])
+    gone = [
+        table for table in (report.history.submissions, report.tested_lists) if table is not None
+    ]
+    names = dict.fromkeys(
+        [*ordered, *(name for t in gone for name in t["expert"].unique().shuffle())]
+    )
     digits = len(str(len(names)))
     return {name: f"Expert {number:0{digits}}" for number, name in enumerate(names, 1)}
 

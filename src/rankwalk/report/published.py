@@ -17,8 +17,9 @@ from rankwalk.report.report_input import (
 )
 from rankwalk.report.wording import local_time
 from rankwalk.report.writing import render
-from rankwalk.workspace.backtesting import backtest_notes
+from rankwalk.workspace.backtesting import read_backtest, without_hindsight
 from rankwalk.workspace.history import Change, last_changes
+from rankwalk.workspace.panel import Panel, panel_of
 from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.runs import Run
 
@@ -29,6 +30,7 @@ _OLDER = "this page has no room for the causes of an older update; `rankwalk exp
 
 def from_run(workspace: Workspace, run: Run) -> ReportInput:
     """All that a report says about a run."""
+    panel, topics = panel_of(run), run.consensus.topics["topic"]
     of_topics_alone = set(run.consensus.notes)
     in_use = run.lists["file"].unique().implode()
     return ReportInput(
@@ -45,6 +47,10 @@ def from_run(workspace: Workspace, run: Run) -> ReportInput:
         set_aside=run.rejected.with_columns(
             counts=pl.col("earlier_version_counts") | pl.col("file").is_in(in_use),
         ),
+        tested_lists=without_hindsight(run),
+        items=panel.items_in(topics),
+        rounds=_rounds(panel, topics),
+        roster=list(panel.expert_names),
         rank_tables=None if run.is_replay else describe_rank_tables(workspace),
     )
 
@@ -57,19 +63,33 @@ def topic_report(workspace: Workspace, run: Run, topic: str, checksum: str | Non
     return render(replace(report, only=[topic], rounds=rounds, rank_tables=None))
 
 
+def _rounds(panel: Panel, topics: pl.Series) -> pl.DataFrame:
+    rows = []
+    for topic, each in zip(topics, map(panel.round, topics), strict=True):
+        # A round that is still being closed has no checksum yet.
+        closed = each.closed if each.is_frozen else None
+        if each.deadline or closed:
+            deadline = each.deadline and local_time(each.deadline)
+            rows.append(
+                (topic, deadline, closed and local_time(closed.time), closed and closed.checksum)
+            )
+    return pl.DataFrame(rows, ROUNDS, orient="row")
+
+
 def _last_backtest(run: Run) -> Accuracy | None:
     """The last full backtest, unless it tested other settings or had no outcomes yet."""
     tested = run.last_backtested
-    if tested is None or {**tested.record.settings, "report": 0} != {
-        **run.record.settings,
-        "report": 0,
-    }:
+    if tested is None or _tested_settings(tested) != _tested_settings(run):
         return None
-    summary = tested.table("backtest")
+    summary, notes, by_group = read_backtest(tested)
     if (summary["against"][0] == "truth") != (run.truth is not None):
         return None
     when = f"this test is of the consensus of {local_time(tested.record.time)}"
-    return Accuracy(summary, [when] * (tested.folder != run.folder) + backtest_notes(tested))
+    return Accuracy(summary, [when] * (tested.folder != run.folder) + notes, by_group)
+
+
+def _tested_settings(run: Run) -> dict[str, object]:
+    return {name: values for name, values in run.record.settings.items() if name != "report"}
 
 
 def _history(run: Run) -> History:

@@ -14,7 +14,7 @@ from rankwalk.request import Request
 UPDATES = pl.Schema({"topic": str, "changed": str, "is_latest": bool, "causes": list[str]})
 EARLIER_RANKS = pl.Schema({"topic": str, "item": str, "before": int})
 SUBMISSIONS = pl.Schema({"topic": str, "expert": str, "change": str})
-ROUNDS = pl.Schema({"topic": str, "deadline": str, "checksum": str})
+ROUNDS = pl.Schema(dict.fromkeys(["topic", "deadline", "closed", "checksum"], str))
 ITEMS = pl.Schema({"topic": str, "item": str, "group": str})
 SET_ASIDE = pl.Schema(
     dict.fromkeys(["file", "status", "place", "reason", "topic"], str)
@@ -51,6 +51,7 @@ class ReportInput:
     only: list[str] | None = None  # the topics to report on, if not all
     anonymous: bool = False
     accuracy: Accuracy | None = None  # a backtest that is already at hand
+    tested_lists: pl.DataFrame | None = None  # to score against outcomes, if not `lists`
     history: History = field(default_factory=History)
     set_aside: pl.DataFrame = field(default_factory=SET_ASIDE.to_frame)
     items: pl.DataFrame = field(default_factory=ITEMS.to_frame)  # and any columns to show

@@ -14,6 +14,7 @@ def describe_experts(lists: pl.DataFrame) -> pl.DataFrame:
     rank, score, confidence = pl.col("rank"), pl.col("score"), pl.col("confidence")
     by_list = lists.group_by(*_EXPERT, "list").agg(
         pl.first("count"),
+        pl.col("^carried_from$").first(),
         confidence.mean(),
         pl.col("inferred").any(),
         picks=(pl.col("inferred") & pl.col("open")).any(),
@@ -35,6 +36,7 @@ def describe_experts(lists: pl.DataFrame) -> pl.DataFrame:
             pl.max("count", "top_k", "is_padded", "inferred", "picks"),
             confidence.mean(),
             pl.mean("mean_score"),
+            pl.col("^carried_from$").first(),
             gives=gives,
             # A single score has a level, though no order.
             orders=(pl.col("varies") | pl.col("top_k") | (is_scored & (rows == 1))).any(),

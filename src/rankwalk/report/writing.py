@@ -61,7 +61,7 @@ def write_report(
 
     Example:
         >>> lists = {"ada": ["Oslo", "Rome", "Lima"], "bo": ["Rome", "Oslo"]}
-        >>> write_report(lists, "cities.html", anonymous=True)  # doctest: +SKIP
+        >>> write_report(lists, "cities.html", anonymous=True)
 
     See also:
         docs/defending.md, for each section, its method and its limits.
@@ -98,7 +98,7 @@ def _read(source: Any, settings: dict[str, Any]) -> ReportInput:
         source = Workspace(source)
     if not isinstance(source, Workspace):
         request = Request.of(source, **settings).prepared()
-        return ReportInput.from_request(request, request.solve(request.options.unranked))
+        return ReportInput.from_request(request, request.solve())
     if settings:
         cause = (
             f"a workspace takes its settings from rankwalk.toml; leave out {next(iter(settings))}"

@@ -28,7 +28,9 @@ def explain(workspace: str | Path | Workspace, item: str, topic: str | None = No
         neighbours, what last moved it, and its features' effects. See docs/defending.md.
 
     Example:
-        >>> explain("data/example", "Onyx Steel").placings  # doctest: +SKIP
+        >>> run = Workspace("data/example").update()
+        >>> explain("data/example", "onyx steel").topic
+        '2026-W06'
     """
     run = published_run(Workspace.at(workspace))
     topic, item = _find(run.consensus.ranking, item, topic)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
-import polars.selectors as cs
 
 from rankwalk.evaluation.explanation import duels, opinions
+from rankwalk.evaluation.features import parts
 from rankwalk.report.analysis import Analysis
 from rankwalk.report.limits import of_topics
 from rankwalk.report.series import ranks_in_previous
@@ -132,12 +132,10 @@ class Excerpt:
     @property
     def item_features(self) -> pl.DataFrame:
         """The features that add most to each item's score, or take most from it."""
-        parts, effect = cs.starts_with("feature:"), pl.col("effect")
-        rows = self.analysis.lists.select(*_ITEM, parts).unique(_ITEM)
+        effect = pl.col("effect")
         return (
-            rows.join(self._held, _ITEM, how="semi")
-            .unpivot(parts, index=_ITEM, variable_name="feature", value_name="effect")
-            .with_columns(pl.col("feature").str.strip_prefix("feature:"), effect.cast(float))
+            parts(self.analysis.lists.join(self._held, _ITEM, how="semi"))
+            .select(*_ITEM, "feature", effect)
             .filter(effect.round(2) != 0)
             .sort(-effect.abs(), "feature")
             .filter(pl.int_range(pl.len()).over(_ITEM) < _FEATURES_OF_ITEM)
@@ -147,7 +145,7 @@ class Excerpt:
     def experts(self) -> pl.DataFrame:
         analysis, weight = self.analysis, pl.col("weight")
         records = analysis.records.select("expert", record="spearman", outcomes="topics")
-        kinds = analysis.experts.select(*_EXPERT, "gives", "top_k", "mean_score")
+        kinds = analysis.experts.select(*_EXPERT, "gives", "top_k", "mean_score", "^carried_from$")
         experts = (
             analysis.consensus.experts.select(
                 *_EXPERT, "confidence", "count", "agreement",

@@ -10,6 +10,11 @@ function expertsSection(topic, matches) {
     ["Expert", "name", (expert) => named(expert.expert)],
     ["Weight", "number", (expert) => weightOf(topic, expert)],
     varies("gives") && ["Gave", "", (expert) => expert.gives],
+    has(rows, "carried_from") && [
+      "Carried over from",
+      "name",
+      (expert) => named(expert.carried_from ?? "–"),
+    ],
     varies("count") && ["People", "number", (expert) => number(expert.count)],
     ["Items ranked", "number", (expert) => number(expert.listed)],
     has(rows, "mean_score") && ["Mean score", "number", (expert) => measure(expert.mean_score)],
@@ -99,7 +104,9 @@ function influenceSection(topic) {
     "Does one expert decide it?",
     topic.influence.length
       ? el("p", "The ranking was worked out again without each expert in turn. ", dependence(topic))
-      : notTested("This test"),
+      : topic.closed
+        ? aside("The report that was frozen with this round has this test.")
+        : notTested("This test"),
     rows.length > 0 && longTable(columns, rows),
     twins(topic),
   );

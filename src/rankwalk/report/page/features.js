@@ -1,9 +1,11 @@
 // What the items' features add to the experts' word.
 
+const direction = (row) => (row.direction > 0 ? "higher is better" : "lower is better");
+
 function mainFeatures(topic) {
-  const used = topic.features.filter(({ share }) => share > 0);
-  if (!used.length) return ["The features say nothing about the order here. ", helpOfFeatures()];
-  return [named(used[0].feature), ` matters most (${percent(used[0].share)}). `, helpOfFeatures()];
+  const [main] = topic.features;
+  if (!main.share) return ["The features say nothing about the order here. ", helpOfFeatures()];
+  return [named(main.feature), ` matters most (${direction(main)}). `, helpOfFeatures()];
 }
 
 function helpOfFeatures() {
@@ -22,6 +24,7 @@ function featuresSection(topic) {
   const unranked = topic.ranking.filter((row) => !row.experts);
   const columns = [
     ["Feature", "name", (row) => named(row.feature)],
+    ["Direction", "", (row) => (row.share > 0 ? direction(row) : "no effect")],
     ["How much it matters", "number", ({ share }) => meter(share ?? 0, percent(share))],
   ];
   return section(

@@ -122,6 +122,7 @@ function moversSection(topic) {
             "that one change undone. They need not add up to the move.",
         ),
       comparison.isUpdate &&
+        !topic.closed &&
         topic.submissions.length > topic.effects_tried &&
         aside(
           `To stay quick, the effect of ${count(topic.submissions.length - topic.effects_tried, "list")} `,

@@ -18,7 +18,7 @@ function heading(topic) {
     topic.checksum &&
       aside(
         el("span.tag", "closed"),
-        " This result is frozen. Checksum ",
+        ` This result ${topic.closed ? `was frozen on ${topic.closed}` : "is frozen"}. Checksum `,
         el("code", topic.checksum),
       ),
   );
