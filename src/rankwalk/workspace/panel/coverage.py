@@ -38,6 +38,7 @@ def coverage(
 ) -> pl.DataFrame | None:
     """What the experts of some lists could have named, for those who could not name everything.
 
+    `is_sector` marks what comes from `covers`, out of which the expert chose for themselves.
     A carried list could have named only the items of the topic that it comes from.
     """
     specialists = [name for name, expert in panel.experts.items() if expert.covers]
@@ -62,7 +63,9 @@ def coverage(
         asked.join(named, "source"),
         asked.filter(pl.col("expert").is_in(specialists)).join(unnamed, "source"),
     ]
-    return allowed(panel, pl.concat(offered)[VIEW], assigned)
+    views = allowed(panel, pl.concat(offered)[VIEW], assigned)
+    is_assigned = pl.struct(_ASKED).is_in(assigned.select(pl.struct(_ASKED)).to_series().implode())
+    return views.with_columns(is_sector=pl.col("expert").is_in(specialists) & ~is_assigned)
 
 
 def unknown_names(panel: "Panel", ranked: Iterable[str] = ()) -> list[str]:
