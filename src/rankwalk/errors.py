@@ -35,16 +35,24 @@ class Choice:
     settings: dict[str, Any]  # keywords of `ReadOptions`
     summary: str
     top: list[str]  # the first items of the first list
+    is_truth: bool = False
 
     @property
     def flags(self) -> list[str]:
         """The settings as arguments of a command."""
         flags = []
         for name, values in self.settings.items():
-            flag = f"--{name.replace('_', '-')}"
-            for value in values if isinstance(values, list) else [values]:
-                flags += [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
+            flag = f"--{'truth-' * self.is_truth}{name.replace('_', '-')}"
+            for value in map(str, values if isinstance(values, list) else [values]):
+                flags += [f"{flag}={value}"] if value.startswith("-") else [flag, value]
         return flags
+
+    @property
+    def keywords(self) -> str:
+        """The settings as arguments of a function."""
+        if self.is_truth:
+            return f"truth_reading={self.settings!r}"
+        return ", ".join(f"{name}={value!r}" for name, value in self.settings.items())
 
     @property
     def toml(self) -> list[str]:
@@ -52,30 +60,34 @@ class Choice:
         return [f"{name} = {toml_value(value)}" for name, value in self.settings.items()]
 
 
-class AmbiguousError(InputError):
-    """A file that can be read in several ways, or only by passing over what may matter."""
+class AmbiguousError(FaultsError):
+    """A file that can be read in several ways, or only with a setting that the user must allow."""
 
     question = ""
     readings: tuple[Choice, ...] = ()
 
     @classmethod
-    def of(cls, question: str, readings: list[Choice], file: str | None) -> "AmbiguousError":
-        lines = [f"{shlex.join(each.flags)}\n      {each.summary}" for each in readings]
-        error = cls("\n  ".join([f"{question}; add one of these:", *lines]), file)
+    def of(
+        cls, question: str, readings: list[Choice], file: str | None, place: str | None = None
+    ) -> "AmbiguousError":
+        """With flags for a file, and with keywords for a source in memory."""
+        lines = [
+            f"{shlex.join(each.flags) if file else each.keywords}\n      {each.summary}"
+            for each in readings
+        ]
+        advice = "add one of these" if len(readings) > 1 else "to read it anyway, add"
+        error = cls("\n  ".join([f"{question}; {advice}:", *lines]), file, place)
         error.question, error.readings = question, tuple(readings)
         return error
 
     def for_settings(self, section: str) -> str:
         """The cause with lines for `rankwalk.toml`, under a `section` such as `[truth]`."""
         lines = [
-            line for each in self.readings for line in (f"# {each.summary}", section, *each.toml)
+            line
+            for each in self.readings
+            for line in (f"# {' '.join(each.summary.split())}", section, *each.toml)
         ]
         return "\n  ".join([f"{self.question}; add one of these to rankwalk.toml:", *lines])
-
-
-def toml_value(value: Any) -> str:
-    """JSON's text, numbers and lists are also TOML's."""
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 class TooLargeError(RankwalkError):
@@ -84,3 +96,8 @@ class TooLargeError(RankwalkError):
 
 class ConvergenceError(RankwalkError):
     """A solver stopped short of its tolerance."""
+
+
+def toml_value(value: Any) -> str:
+    """JSON's text, numbers and lists are also TOML's."""
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

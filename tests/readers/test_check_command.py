@@ -5,7 +5,7 @@ def test_check_shows_how_a_file_was_understood(save, capsys):
     path = save("Picks\n\nName;Points;Sector\nA;5,5;oil\nB;9;art\nC;;oil\n")
     assert main(["check", str(path)]) == 0
     out = capsys.readouterr().out
-    for words in "semicolons", "header: row 3", "higher is better: 'Points'", "not used: 'Sector'":
+    for words in "semicolons", "from row 4", "higher is better: 'Points'", "not used: 'Sector'":
         assert words in out
     assert "B > A" in out and "left out: 'C'" in out
 

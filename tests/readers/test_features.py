@@ -7,7 +7,6 @@ from readers.lists import workbook
 
 from rankwalk.errors import InputError
 from rankwalk.readers import features, scan_features
-from rankwalk.readers.formats import files
 
 CLEAN = pl.DataFrame(
     {"code": ["0700", "12"], "land": ["NA", "DE"], "size": [1234.5, None], "n": [7, -3]}
@@ -69,7 +68,7 @@ def test_a_scan_gives_what_reading_whole_does(save, monkeypatch, last, streams):
     path = save("name,n,size\n" + "a,1,2.5\n" * 300 + last + "\n")
     whole = scan_features(path).collect()
     monkeypatch.setattr(features, "HUGE", 0)
-    monkeypatch.setattr(files, "TOP_BYTES", 100)
+    monkeypatch.setattr(features, "TOP_BYTES", 100)
     scan = scan_features(path)
     assert ("Csv SCAN" in scan.explain()) == streams
     assert_frame_equal(scan.collect(), whole)

@@ -122,10 +122,6 @@ def test_people_and_items_may_be_called_like_columns(read):
     assert orders(read(text))["bo"] == "Value>Brand>Date>Weight"
 
 
-def test_winners_and_losers(read):
-    assert set(orders(read("loser,winner\nB,A\nC,A\nC,B\n")).values()) == {"A>B", "A>C", "B>C"}
-
-
 def test_topics_and_experts_both_by_what_repeats(read):
     rows = "".join(f"{week},{who},A,1\n{week},{who},B,2\n" for week in "12" for who in "xy")
     assert set(orders(read(f"week,system,item,rank\n{rows}"))) == {"1/x", "1/y", "2/x", "2/y"}

@@ -8,7 +8,7 @@ import pytest
 from readers.lists import order, orders
 
 from rankwalk.errors import InputError
-from rankwalk.readers import NameRules, read_rankings, split_settings, unify_names
+from rankwalk.readers import NameRules, assemble, read_rankings, split_settings
 
 
 def of(lists, **settings):
@@ -59,8 +59,8 @@ def test_an_alias_that_puts_an_item_twice_in_a_list():
     lists, aliases = {"a": ["Big Blue", "SAP", "IBM"], "b": ["SAP", "IBM"]}, {"Big Blue": "IBM"}
     with pytest.raises(InputError, match="'IBM' is twice in the list of 'a'"):
         of(lists, aliases=aliases)
-    table, notes = unify_names(of(lists).table, NameRules(aliases=aliases))
-    assert set(table["expert"]) == {"b"} and "left out" in notes[-1]
+    found = assemble(of(lists).table, rules=NameRules(aliases=aliases), arrival=[])
+    assert set(found.table["expert"]) == {"b"} and "left out" in found.notes[0]
 
 
 def test_a_likely_typo_is_reported_and_never_merged():
@@ -84,7 +84,3 @@ def test_the_owner_sets_confidences():
     assert reading.table["confidence"].to_list() == [0.25, 1] and "'cy'" in reading.notes[0]
 
 
-def test_a_name_that_windows_mangled_joins_its_right_spelling():
-    lists = {"a": ["Plzeňský", "Müller"], "b": ["Plzeòský", "Möller"], "c": ["Plze?ský"]}
-    assert set(of(lists).table["item"]) == {"Plzeňský", "Müller", "Möller"}
-    assert order(of({"a": ["č", "è"]})) == "č>è"

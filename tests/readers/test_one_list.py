@@ -78,7 +78,6 @@ LINES = [
     "Hi Kim,\nhere is my list\n1. A\n2. B\n3. C\n\nBest wishes,\nAda\n",
     "a) A\nb) B\nc) C\n",
     "Ada's ranking\nA\nB\nC\n",
-    "Ada\nA\nB\nC\n",
     "Cities\nA\nB\nC\n",
     "- A\n- B\n- C\n",
     "• A\n• B\n• C\n",

@@ -9,8 +9,7 @@ import pytest
 from readers.lists import order, orders
 
 from rankwalk.errors import InputError
-from rankwalk.readers import list_files, read_rankings
-from rankwalk.readers.lists import SCHEMA
+from rankwalk.readers import SCHEMA, find_files, read_rankings
 
 LONG = {"expert": ["a", "a", "b", "b"], "item": ["X", "Y", "X", "Y"], "rank": [1, 2, 2, 1]}
 PREFLIB = """# NUMBER VOTERS: 5
@@ -87,7 +86,7 @@ def test_a_folder_gives_topics_and_experts_and_skips_clutter(save, tmp_path):
     for name in ".hidden", "~$bo.xlsx", "w1/Thumbs.db", ".git/x.csv", "ada.csv~", "README.md":
         save(b"\x00\xff", name)
     files = [save("A\nB\n", name) for name in ("ada.csv", "w1/bo.txt", "w1/am/cy.txt")]
-    assert len(list_files(tmp_path)) == 3
+    assert len(find_files([tmp_path])) == 3
     assert set(orders(read_rankings([tmp_path, files[0]]))) == {"ada", "w1/bo", "w1/am/cy"}
 
 

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from rankwalk.errors import InputError
-from rankwalk.readers import NameRules, align_truth, read_rankings, read_truth
+from rankwalk.readers import NameRules, read_rankings, read_truth
 
 
 def best_first(truth):
@@ -56,14 +56,13 @@ def test_what_is_no_truth(save):
 
 
 def test_a_truth_takes_the_spellings_of_the_lists():
-    table = read_rankings({"W1": {"ada": ["IBM", "SAP", "us", "US"]}}).table
-    truth = read_truth({"Big Blue": 4, "sap ": 3, "US": 2, "Us": 1})
-    aligned = align_truth(truth, table, NameRules(aliases={"big blue": "IBM"}))
+    lists = {"W1": {"ada": ["IBM", "SAP", "us", "US"]}}
+    truth = {"Big Blue": 4, "sap ": 3, "US": 2, "Us": 1}
+    aligned = read_rankings(lists, rules=NameRules(aliases={"big blue": "IBM"}), truth=truth).truth
     assert aligned.rows() == [("W1", "IBM", 4), ("W1", "SAP", 3), ("W1", "US", 2), ("W1", "Us", 1)]
 
 
 def test_two_versions_of_a_truth_are_refused():
-    table = read_rankings({"W01": {"ada": ["A", "B"]}}).table
-    truth = read_truth({"W01": ["A", "B"], "week 1 corrected": ["B", "A"]})
+    truth = {"W01": ["A", "B"], "week 1 corrected": ["B", "A"]}
     with pytest.raises(InputError, match="'W01', 'week 1 corrected' are both about 'W01'"):
-        align_truth(truth, table, NameRules())
+        read_rankings({"W01": {"ada": ["A", "B"]}}, truth=truth)

@@ -4,7 +4,7 @@ import pytest
 from readers.lists import order, orders
 
 from rankwalk.errors import InputError
-from rankwalk.readers.typed import AmbiguousError, parse_number, parse_rank
+from rankwalk.readers.numbers import DecimalMarkError, parse_number, parse_rank
 
 RANKS = {"1st": 1, "#3": 3, "=12": 12, "33=": 33, "T3": 3, "T-3": 3, "3T": 3, "2.": 2, "2.5": 2.5}
 RANKS |= {"201-250": 201, "201\u2013250": 201, "601+": 601, ">100": 101, "No. 4": 4, "Second": 2}
@@ -33,7 +33,7 @@ def test_no_rank(text):
 
 
 def test_only_a_doubtful_number_needs_the_decimal_mark(read):
-    with pytest.raises(AmbiguousError):
+    with pytest.raises(DecimalMarkError):
         parse_number("1,234")
     text = 'item,score\nA,"1,234"\nB,900\n'
     assert [order(read(text, decimal=mark)) for mark in ".,"] == ["A>B", "B>A"]

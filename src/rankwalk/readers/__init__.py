@@ -1,43 +1,47 @@
-"""Read rankings, truths and features: bytes -> page -> grid -> layout -> entries -> long table."""
+"""Read rankings and truths as people save them.
 
+    formats/    bytes -> grids of cells
+    infer/      grid -> spec, or a question whose answers are tried; inference ends here
+    strict/     grid + spec -> long table, or faults
+    assembly/   many files' tables -> one: who is who, and what is what
+
+`reading` takes one source through the first three, and `sources` any number through all four.
+"""
+
+from rankwalk.readers.assembly import Assembly, assemble, stack
 from rankwalk.readers.features import scan_features
-from rankwalk.readers.findings import Reading, by_note, counted, quoted, some
-from rankwalk.readers.folders import as_unicode, is_skipped, list_files
-from rankwalk.readers.inputs import read_rankings
-from rankwalk.readers.interface import Assembly, assemble, read_file, read_table, stack
-from rankwalk.readers.lists import SCHEMA
-from rankwalk.readers.names import unify_names
+from rankwalk.readers.messages import as_unicode, by_note, counted, quoted, some
+from rankwalk.readers.names import folded
+from rankwalk.readers.plain import read_table
+from rankwalk.readers.reading import Reading, first_lists, read_file, sizes
 from rankwalk.readers.settings import DEFAULT_TOPIC, NameRules, ReadOptions, split_settings
-from rankwalk.readers.sources import Source, read_files
-from rankwalk.readers.spelling import folded
-from rankwalk.readers.truths import align_truth, read_truth, truth_notes
+from rankwalk.readers.sources import File, find_files, is_skipped, read_rankings, read_truth
+from rankwalk.readers.strict.lists import SCHEMA
 
 __all__ = [
     "DEFAULT_TOPIC",
     "SCHEMA",
     "Assembly",
+    "File",
     "NameRules",
     "ReadOptions",
     "Reading",
-    "Source",
-    "align_truth",
     "as_unicode",
     "assemble",
     "by_note",
     "counted",
+    "find_files",
+    "first_lists",
     "folded",
     "is_skipped",
-    "list_files",
     "quoted",
     "read_file",
-    "read_files",
     "read_rankings",
     "read_table",
     "read_truth",
     "scan_features",
+    "sizes",
     "some",
     "split_settings",
     "stack",
-    "truth_notes",
-    "unify_names",
 ]

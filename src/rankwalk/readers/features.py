@@ -1,24 +1,29 @@
 """Feature files: read as rankings are, with numbers typed and all else kept as text."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from rankwalk.errors import InputError
-from rankwalk.readers.findings import Findings, quoted, some
-from rankwalk.readers.folders import as_unicode
-from rankwalk.readers.formats.files import HUGE, first_page, open_path
-from rankwalk.readers.grid import Column, Grid, Page
-from rankwalk.readers.header import find_grid
-from rankwalk.readers.margins import TOTAL, without_margins
-from rankwalk.readers.numbers import doubtful_points, to_numbers
-from rankwalk.readers.settings import AUTOMATIC
-from rankwalk.readers.spelling import distinct, tidied
-from rankwalk.readers.tables import data_sheets
-from rankwalk.readers.typed import AmbiguousError, is_number, parse_number
+from rankwalk.readers.formats.text import MARKS
+from rankwalk.readers.infer.columns import Column, Table
+from rankwalk.readers.infer.remarks import TOTAL
+from rankwalk.readers.messages import as_unicode, quoted
+from rankwalk.readers.names import tidied
+from rankwalk.readers.numbers import (
+    POINT_OR_THOUSANDS,
+    DecimalMarkError,
+    is_number,
+    parse_number,
+    to_numbers,
+)
+from rankwalk.readers.plain import named_columns, open_table
+from rankwalk.readers.sources import read_bytes
 
+HUGE = 1 << 22  # bytes from which a plain CSV file streams
+TOP_BYTES = 1 << 16
 _CODE = r"^\s*0\d"
 _MISSING = ["", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "-"]
 
@@ -31,80 +36,71 @@ def scan_features(path: Path) -> pl.LazyFrame:
         with suppress(InputError, pl.exceptions.PolarsError):
             if path.is_file() and (rows := _streamed(path)) is not None:
                 return rows
-        return _typed_frame(_grid(open_path(path, AUTOMATIC, Findings()))).lazy()
+        return _typed_frame(_table(path.name, read_bytes(path))).lazy()
     except InputError as error:
         raise InputError(error.cause, as_unicode(str(path)), error.place) from None
 
 
-def _grid(opened: list[Page] | Grid) -> Grid:
-    found = Findings()
-    if isinstance(opened, Grid):
-        return opened
-    page, *others = data_sheets(opened, found)
-    if others:
-        sheets = some(each.sheet for each in (page, *others))
-        raise InputError(f"the sheets {sheets} each hold a table; keep one, or hide the others")
-    grid = find_grid(page, (), found)
-    if not any(column.label for column in grid.columns):
-        grid = _with_numbers_for_names(page)
-    if len(grid.columns) == 1:  # where a blank line is a missing value
-        filled = grid.columns[0].cells.is_not_null().to_numpy()
-        return grid.keeping(np.logical_or.accumulate(filled[::-1])[::-1])
-    return without_margins(grid, found)
+def _table(name: str, content: bytes) -> Table:
+    table = open_table(name, content)
+    if not table.has_header:  # pandas calls unnamed columns 0, 1, 2
+        counts = list(filter(is_number, table.grid.head[0]))
+        if not counts or counts != [str(number) for number in range(len(counts))]:
+            raise InputError("there is no header row to name the columns; add one")
+        table = open_table(name, content, needs_header=True)
+    if len(table.columns) == 1 and len(table.rows):  # where a blank line is a missing value
+        [column] = table.columns
+        cells = table.grid.columns[column.index][table.start : int(table.rows[-1]) + 1]
+        table.columns = [replace(column, cells=cells)]
+    return table
 
 
-def _with_numbers_for_names(page: Page) -> Grid:
-    """pandas calls unnamed columns 0, 1, 2."""
-    names = page.head[0]
-    counts = [name for name in names if is_number(name)]
-    if counts != [str(number) for number in range(len(counts))] or len(names) < len(page.columns):
-        raise InputError("there is no header row to name the columns; add one")
-    columns = [Column(n, names[n], cells.slice(1)) for n, cells in enumerate(page.columns)]
-    return Grid(
-        columns, range(2, len(page.columns[0]) + 1), page.sheet, page.separator, by_hand=True
-    )
+def _typed_frame(table: Table) -> pl.DataFrame:
+    typed = [
+        replace(each, cells=_typed(each, table)) if each.cells.dtype == pl.String else each
+        for each in table.columns
+    ]
+    return pl.DataFrame(named_columns(replace(table, columns=typed)))
 
 
-def _typed_frame(grid: Grid) -> pl.DataFrame:
-    columns: dict[str, pl.Series] = {}
-    for column in grid.columns:
-        name = column.written or column.label or f"column {column.title}"
-        if name in columns:
-            raise InputError(f"two columns are called {quoted(name)}; rename one")
-        columns[name] = _typed(column, grid) if column.cells.dtype == pl.String else column.cells
-    return pl.DataFrame(columns)
-
-
-def _typed(column: Column, grid: Grid) -> pl.Series:
+def _typed(column: Column, table: Table) -> pl.Series:
     """Numbers if all cells are, unless zeros in front show them to be codes."""
-    cells = column.cells
+    cells, grid = column.cells, table.grid
     is_text = not column.is_numeric and not set(column.filled) <= set(_MISSING)
     if is_text or cells.str.contains(_CODE).any():
-        return tidied(cells, distinct(cells), grid.sheet is not None)
-    mark = grid.decimal if grid.by_hand else "."
+        return tidied(cells, grid.sheet is not None)
+    mark = table.decimal if grid.separator else "."
     values, unread = to_numbers(cells, parse_number, mark)
-    if not mark and grid.separator == ";":
-        unread |= doubtful_points(cells)
-    if not unread:
-        integers = cells.str.strip_chars().cast(pl.Int64, strict=False)
-        return integers if 0 < integers.count() == values.count() else values
-    is_unread = cells.is_in(list(unread))
-    if all(isinstance(error, AmbiguousError) for error in unread.values()):
-        row = is_unread.arg_true()[0]
+    is_doubtful = cells.is_in([t for t, e in unread.items() if isinstance(e, DecimalMarkError)])
+    if (
+        not mark
+        and grid.separator == ";"
+        and not (points := cells.str.contains(POINT_OR_THOUSANDS)).all()
+    ):
+        is_doubtful |= points
+    if not all(isinstance(error, DecimalMarkError) for error in unread.values()):
+        return cells
+    if is_doubtful.any():
+        row = is_doubtful.arg_true()[0]
         cause = f"{quoted(cells[row])} in {quoted(column.title)} may have decimals or thousands"
         cure = "save the file as xlsx, or without marks for thousands"
-        raise InputError(f"{cause}; {cure}", place=grid.place(row, column))
-    return cells
+        place = grid.place(table.rows[min(row, len(table.rows) - 1)], column.index)
+        raise InputError(f"{cause}; {cure}", place=place)
+    integers = cells.str.strip_chars().cast(pl.Int64, strict=False)
+    return integers if 0 < integers.count() == values.count() else values
 
 
 def _streamed(path: Path) -> pl.LazyFrame | None:
     """A scan that gives what reading the file whole would, if one pass shows it to be plain."""
-    if path.stat().st_size < HUGE or not (top := first_page(path, Findings())):
+    if path.stat().st_size < HUGE:
         return None
-    grid = _grid([top])
-    schema, separator = _typed_frame(grid).schema, grid.separator or ","
+    with path.open("rb") as file:
+        table = _table(path.name, file.read(TOP_BYTES).rpartition(b"\n")[0])
+    if table.grid.notes or table.start != 1 or table.decimal == ",":
+        return None
+    schema, separator = _typed_frame(table).schema, MARKS.get(table.grid.separator or "", ",")
     text = pl.scan_csv(path, separator=separator, infer_schema=False, null_values="", glob=False)
-    if not len(grid) or grid.number(0) != 2 or text.collect_schema().names() != schema.names():
+    if text.collect_schema().names() != schema.names():
         return None
     # By number, since polars would take a name such as ^a$ for a pattern.
     text = text.select(pl.nth(n).alias(str(n)) for n in range(len(schema)))
@@ -112,7 +108,7 @@ def _streamed(path: Path) -> pl.LazyFrame | None:
         text = text.filter(pl.any_horizontal(pl.all().is_not_null()))
     signs = [_signs(pl.nth(n), dtype).alias(str(n)) for n, dtype in enumerate(schema.values())]
     seen = text.select(signs).collect(engine="streaming").row(0)
-    if any(each["is_odd"] for each in seen) or grid.decimal == ",":
+    if any(each["is_odd"] for each in seen):
         return None
     return text.select(
         pl.nth(n).cast(pl.Float64 if seen[n]["has_fractions"] else dtype, strict=False).alias(name)

@@ -1,157 +1,187 @@
-"""Read one file, several, or a table or mapping in memory."""
+"""Read whatever `combine` takes: paths, folders, URLs, tables, and dicts and lists."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from io import BytesIO
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
+from rankwalk import io
 from rankwalk.errors import InputError
-from rankwalk.readers.findings import Findings, Reading, by_note, quoted
-from rankwalk.readers.first_lines import likely_headings
-from rankwalk.readers.folders import as_paths, as_unicode, expand
-from rankwalk.readers.formats.files import open_file, open_path
-from rankwalk.readers.formats.frames import frame_grid, is_frame
-from rankwalk.readers.formats.nested import nested_grid
-from rankwalk.readers.grid import Grid, Page
-from rankwalk.readers.lists import SCHEMA
-from rankwalk.readers.names import unify
-from rankwalk.readers.owners import distinct_rows, one_name_each
+from rankwalk.progress import counting
+from rankwalk.readers import limits
+from rankwalk.readers.assembly import Assembly, assemble, newest, stack
+from rankwalk.readers.formats import SUFFIXES, frames, nested, split_name
+from rankwalk.readers.messages import as_unicode, by_note
+from rankwalk.readers.reading import Reading, read_file, read_grids
 from rankwalk.readers.settings import AUTOMATIC, DEFAULT_TOPIC, USUAL_RULES, NameRules, ReadOptions
-from rankwalk.readers.tables import TableReader
+from rankwalk.readers.strict.lists import as_long_table
 
-UNNAMED_EXPERT = "expert"
-
-
-@dataclass(frozen=True)
-class Source:
-    """The arguments of one `read_file`."""
-
-    path: Path
-    options: ReadOptions = AUTOMATIC
-    topic: str = DEFAULT_TOPIC
-    expert: str | None = None
-    name: str | None = None
-    content: bytes | None = None
-    is_truth: bool = False
+_SYSTEM_NAMES = ("thumbs.db", "desktop.ini", "__macosx", "icon\r", "readme.md", "readme.txt")
+_SYSTEM_NAMES += ("_success", "_metadata", "_common_metadata", "_temporary", "_delta_log")
+_UNFINISHED = ("~", ".tmp", ".part", ".crdownload", ".swp", ".bak", ":zone.identifier")
+_PIECE = re.compile(r"(?:part|data)[-_.]\d.*\.parquet|[\da-f-]{8,}\.parquet")
 
 
-def read_file(
-    path: Path,
-    options: ReadOptions = AUTOMATIC,
-    *,
-    topic: str = DEFAULT_TOPIC,
-    expert: str | None = None,
-    name: str | None = None,
-    content: bytes | None = None,
-    is_truth: bool = False,
-) -> Reading:
-    """Read one file, or `content` as if it were that file. Messages call it `name`."""
-    expert = expert or as_unicode(path.stem)
-    reader = TableReader(options, as_unicode(topic), expert, Findings(), is_truth)
+class File(NamedTuple):
+    """A file and its subfolder. The `pieces` of a Parquet data set count as one file."""
 
-    def opened() -> list[Page] | Grid:
-        if not is_truth and "truth" in (path.stem.lower(), topic):
-            cure = "give it with --truth, and name the rankings' own file or folder"
-            raise InputError(f"by its name this is a truth and no expert's ranking; {cure}")
-        if content is None:
-            return open_path(path, options, reader.found, is_truth)
-        return open_file(path, content, options, reader.found, is_truth)
+    pieces: list[io.Location]
+    topic: str
 
-    return _read(reader, opened, name or as_unicode(str(path)))
+    @property
+    def name(self) -> str:
+        return as_unicode(str(self.pieces[0]))
 
-
-def read_files(sources: Iterable[Source]) -> list[Reading | InputError]:
-    """Read many files, giving the reading or the fault of each."""
-    results: list[Reading | InputError] = []
-    for source in sources:
-        try:
-            results.append(read_file(**vars(source)))
-        except InputError as error:
-            results.append(error)
-    return results
-
-
-def read_object(source: Any, options: ReadOptions, is_truth: bool = False) -> Reading:
-    """Read a polars, pandas or Arrow table, or dicts and lists."""
-    if isinstance(source, pl.DataFrame) and {"winner", "loser"} <= set(source.columns):
-        return _read_pairs(source)
-    reader = TableReader(options, DEFAULT_TOPIC, UNNAMED_EXPERT, Findings(), is_truth)
-    return _read(reader, lambda: (frame_grid if is_frame(source) else nested_grid)(source), None)
-
-
-def _read_pairs(pairs: pl.DataFrame) -> Reading:
-    defaults = {"topic": DEFAULT_TOPIC, "expert": UNNAMED_EXPERT, "draw": False}
-    defaults |= {"score": None, "confidence": 1.0, "count": 1, "unlisted": "ignore"}
-    pairs = pairs.with_columns(pl.lit(v).alias(k) for k, v in defaults.items() if k not in pairs)
-    table = pairs.with_columns(
-        list=pl.int_range(pl.len()).over("topic", "expert"),
-        item=pl.concat_list("winner", "loser"),
-        rank=pl.concat_list(1, 2 - pl.col("draw").cast(int)),
-    ).explode("item", "rank")
-    return Reading(table.select(SCHEMA.names()).cast(SCHEMA))
+    def read(self, options: ReadOptions, as_truth: bool = False) -> Reading:
+        contents = list(map(read_bytes, self.pieces))
+        if len(contents) > 1:
+            tables = (pl.DataFrame(frames.parquet_grid(each).columns) for each in contents)
+            pl.concat(tables, how="diagonal_relaxed").write_parquet(whole := BytesIO())
+            contents = [whole.getvalue()]
+        return read_file(self.name, contents[0], options, topic=self.topic, as_truth=as_truth)
 
 
 def read_rankings(
-    source: Any, options: ReadOptions = AUTOMATIC, rules: NameRules = USUAL_RULES
-) -> Reading:
-    """Read any source of `combine`: a path, a folder, paths, a table or `{expert: [items]}`."""
-    if rules.exact:
-        options = replace(options, exact=True)
-    if (paths := as_paths(source)) is None:
-        return unify(read_object(source, options), rules)
-    files = ranking_files(paths)
-    readings = {str(path): read_file(path, options, topic=topic) for path, topic in files}
-    return unify(join_files(readings, rules), rules)
+    source: Any,
+    options: ReadOptions = AUTOMATIC,
+    rules: NameRules = USUAL_RULES,
+    truth: Any = None,
+    truth_options: ReadOptions = AUTOMATIC,
+) -> Assembly:
+    """Read rankings into the long table, and a truth in the same spellings.
+
+    Args:
+        source: A path, a folder or a URL; a list of them; a polars, pandas or Arrow table; or dicts
+            and lists such as `{expert: [items, best first]}`.
+        options: How to read it, where that cannot be inferred.
+        rules: Which names are one.
+        truth: Whatever `read_truth` takes.
+        truth_options: How to read the truth.
+
+    >>> read_rankings({"ada": ["A", "B"], "bo": ["B", "A"]}).table.height
+    4
+    """
+    if options is AUTOMATIC and _are_plain_lists(source):
+        lists, notes = _plain_lists(source), []
+    else:
+        lists, notes = _read(
+            source, replace(options, exact=True) if rules.exact else options, False
+        )
+    outcomes = None if truth is None else _read(truth, truth_options, True)[0]
+    found = assemble(lists, outcomes, rules)
+    table = found.table.drop("file") if "file" in lists else found.table
+    return replace(found, table=table, notes=found.notes + notes)
 
 
-def ranking_files(paths: list[Path]) -> list[tuple[Path, str]]:
-    for path in paths:
-        if (path / "inbox").is_dir() and any((path / name).is_dir() for name in ("truth", "store")):
-            cure = f"use `rankwalk run [--backtest]`, or name its inbox, {path / 'inbox'}"
-            raise InputError(f"this is a workspace; {cure}", str(path))
-    return expand(paths)
+def read_truth(source: Any, options: ReadOptions = AUTOMATIC) -> pl.DataFrame:
+    """Read outcomes as topic, item and value, where higher is better.
+
+    They may be files, a table, `{item: value}` or `[items, best first]`. A file without a topic
+    column is about the topic that its subfolder, or else its stem, names.
+    """
+    return newest(_read(source, options, True)[0], "item", None)[0].drop("file", strict=False)
 
 
-def join_files(readings: Mapping[str, Reading], rules: NameRules) -> Reading:
-    """One table of all files. No two may hold a list by one expert on one topic."""
-    readings = {as_unicode(file): reading for file, reading in readings.items()}
-    own_notes = by_note({file: reading.notes for file, reading in readings.items()})
-    if len(readings) == 1:
-        return replace(*readings.values(), notes=own_notes)
-    rows = pl.concat([reading.table for reading in readings.values()], rechunk=True)
-    sizes = pl.Series([len(reading.table) for reading in readings.values()])
-    files = pl.Series("file", list(readings), pl.Enum(list(readings)))
-    rows = rows.with_columns(files.repeat_by(sizes).explode())
-    notes: list[str] = []
-    rows = rows if rules.exact else one_name_each(rows, notes)
-    _refuse_two_lists(rows, rules.exact)
-    bare = [file for file, reading in readings.items() if reading.is_bare]
-    notes += likely_headings(rows, bare, rules)
-    return Reading(rows.drop("file"), notes + own_notes)
+def find_files(places: list[Any]) -> list[File]:
+    """Each file once, given paths, folders and URLs."""
+    files: dict[object, File] = {}
+    for place in map(io.locate, places):
+        if (place / "inbox").is_dir() and any(
+            (place / name).is_dir() for name in ("truth", "store")
+        ):
+            cure = f"use `rankwalk run [--backtest]`, or name its inbox, {place / 'inbox'}"
+            raise InputError(f"this is a workspace; {cure}", str(place))
+        if not place.exists():
+            raise InputError("there is no such file or folder", str(place))
+        found = list(_files_in(place)) if place.is_dir() else [File([place], DEFAULT_TOPIC)]
+        if not found:
+            raise InputError("there are no files in this folder", str(place))
+        for file in found:
+            first = file.pieces[0]
+            if not first.name.startswith("~$"):  # a shell's * takes in an open workbook's lock
+                is_one_of_many = len(places) > 1 and isinstance(first, Path)
+                files.setdefault(os.path.realpath(str(first)) if is_one_of_many else first, file)
+    if not files:
+        raise InputError("there are no files to read")
+    return list(files.values())
 
 
-def _refuse_two_lists(rows: pl.DataFrame, exact: bool) -> None:
-    holders: dict[tuple[str, str], str] = {}
-    for topic, expert, file in distinct_rows(rows, ["topic", "expert", "file"]).rows():
-        first = holders.setdefault((topic, expert if exact else expert.casefold()), file)
-        if first != file:
-            cause = f"both hold a list by {quoted(expert)} on the topic {quoted(topic)}"
-            cure = "remove one, or tell them apart by name, subfolder, --expert or --topic"
-            if not exact and Path(first).stem != Path(file).stem:
-                cure += "; --exact-names takes the files' names as they are"
-            raise InputError(f"{cause}; {cure}", f"{first} and {file}")
+def is_skipped(name: str) -> bool:
+    """Whether a file or folder of this name is hidden, a lock, the system's or unfinished."""
+    name = name.lower()
+    return name.startswith((".", "~$")) or name.endswith(_UNFINISHED) or name in _SYSTEM_NAMES
 
 
-def _read(
-    reader: TableReader, opened: Callable[[], list[Page] | Grid], file: str | None
-) -> Reading:
-    found = reader.found
+def read_bytes(place: io.Location) -> bytes:
     try:
-        reading = reader.read(opened())
+        limits.require_within((io.stamp(place) or [0])[0], limits.FILE_BYTES, "bytes")
+        return place.read_bytes()
+    except OSError as error:
+        raise InputError(f"this cannot be read: {error.strerror or error}", str(place)) from None
     except InputError as error:
-        found.faults.append(error)
-    if found.faults:
-        raise found.error(file)
-    return replace(reading, notes=found.notes, understood=found.understood, is_bare=found.is_bare)
+        raise InputError(error.cause, str(place)) from None
+
+
+def _files_in(folder: io.Location) -> Iterator[File]:
+    groups = defaultdict(list)
+    for name in sorted(io.list_files(folder, is_skipped)):
+        within, _, own = name.rpartition("/")
+        groups[within, "" if _PIECE.fullmatch(own) else own].append(folder / name)
+    return (File(pieces, within or DEFAULT_TOPIC) for (within, _), pieces in groups.items())
+
+
+def _read(source: Any, options: ReadOptions, as_truth: bool) -> tuple[pl.DataFrame, list[str]]:
+    """The rows of any source, with a column `file` if they are of several, and notes."""
+    places = source if isinstance(source, list | tuple) else [source]
+    are_places = all(isinstance(each, str | os.PathLike | io.Url) for each in places)
+    if not are_places or (as_truth and places is source and not all(map(_is_place, places))):
+        grid = frames.frame_grid(source) if frames.is_frame(source) else nested.grid(source)
+        reading = read_grids([grid], options, as_truth=as_truth)
+        return reading.table, reading.notes
+    files = find_files(list(places))
+    readings = {file.name: file.read(options, as_truth) for file in counting(files, "files")}
+    notes = by_note({name: reading.notes for name, reading in readings.items()})
+    is_alone = len(files) == 1 and files[0].topic == DEFAULT_TOPIC
+    return readings[files[0].name].table if is_alone else stack(readings), notes
+
+
+def _is_place(name: Any) -> bool:
+    """A list of text may be a truth's items, and not its files."""
+    return not isinstance(name, str) or split_name(name)[1] in SUFFIXES or os.path.lexists(name)
+
+
+def _are_plain_lists(source: Any) -> bool:
+    """`{expert: [names]}` without a blank or a repeat, which needs no inference and no checks."""
+    return (
+        type(source) is dict
+        and all(
+            type(name) is str and name.strip() and name not in nested.WRAPPERS for name in source
+        )
+        and all(type(each) in (list, tuple) for each in source.values())
+        and set(map(type, names := list(chain(*source.values())))) == {str}
+        and "".join([*source, *names]).isprintable()
+        and all(map(str.strip, names))
+        and sum(len(set(each)) for each in source.values()) == len(names)
+        and not nested.are_columns(source)
+    )
+
+
+def _plain_lists(lists: dict[str, list[str]]) -> pl.DataFrame:
+    cells = {
+        "expert": pl.Series(
+            [name for name, items in lists.items() for _ in items], dtype=pl.String
+        ),
+        "item": pl.Series(list(chain(*lists.values())), dtype=pl.String),
+        "rank": pl.Series(
+            np.concatenate([np.arange(1.0, len(each) + 1) for each in lists.values()])
+        ),
+    }
+    return as_long_table(cells, {"topic": DEFAULT_TOPIC, "unlisted": "auto"})

@@ -7,41 +7,49 @@ from functools import lru_cache
 from typing import NamedTuple
 
 # A name with words of several roles has the first of those roles: "analyst rank" is a rank.
-# Within a role, the earlier word is the better sign.
-_VOCABULARY = {
-    "note": "note comment remark reason rationale description thesis why kommentar bemerkung",
+# Within a role, the earlier word is the better sign. docs/files.md lists these; a test compares.
+VOCABULARY = {
+    "note": "note comment remark reason rationale description thesis why url link kommentar "
+    "bemerkung",
     "confidence": "confidence konfidenz confiance confianza confianca",
+    "conflict": "conflict coi recused",
     "rank": "rank ranking ranked rk rnk position pos place placing placement standing order "
     "priority prio preference seed finish rang platz platzierung rangfolge reihenfolge "
     "classement rango puesto posicion posicao posizione classifica plaats plassering plats "
     "miejsce ранг место 排名 名次 順位 순위",
-    "summary": "mean average avg median stdev std sd sum consensus",
+    "summary": "mean average avg median trimmed stdev dev std sd sum consensus",
     "score": "score value point pts rating grade marks star vote relevance return outcome actual "
-    "punkte punktzahl bewertung wert puntos puntuacion pontos punteggio оценка балл 得分 分数",
+    "recommendation verdict punkte punktzahl bewertung wert puntos puntuacion pontos punteggio "
+    "оценка балл 得分 分数",
     "weight": "weight conf conviction certainty",
     "count": "count",
     "unlisted": "unlisted",
+    "criterion": "criterion criteria aspect dimension",
     "expert": "expert analyst judge voter respondent rater ranker reviewer annotator assessor "
-    "panelist panellist participant juror evaluator forecaster response ballot experte analyste "
-    "analista experto juge эксперт",
+    "panelist panellist participant juror evaluator forecaster worker response ballot experte "
+    "analyste analista experto juge эксперт",
     "topic": "topic query qid thema",
     "survey": "timestamp progress duration finished status latitude longitude ip channel language "
     "recipient collector start end completion recorded submitted modified",
     "source": "email username user source system model method run author member person who",
     "period": "week date month quarter period round question task wk woche datum",
     "year": "year season",
+    "fact": "price cap volume amount budget cost salary age size bye",
     "item": "item ticker symbol isin candidate option alternative company stock security asset "
-    "fund product project proposal applicant university institution school player driver "
-    "contestant title film movie song book doc docid docno document entity object entry pick "
-    "choice brand team city country unternehmen firma aktie titel entreprise societe empresa "
-    "azienda компания 公司",
+    "fund product project proposal application paper submission applicant university institution "
+    "school player driver contestant title film movie song book doc docid docno document gene "
+    "entity object entry pick choice brand team city country unternehmen firma aktie titel "
+    "entreprise societe empresa azienda компания 公司",
     "name": "name nom nombre nome naam navn namn nazwa bezeichnung название имя 名称 名前 이름",
+    "list": "list",
     "index": "# no nr num number index idx row unnamed",
     "id": "id code key",
 }
 BARE_NUMBER = "number given"  # heads numbers that came without a name: ranks, or scores
+NESTED_KEYS = ("outer key", "inner key")  # of `{key: {key: {item: score}}}`
 _FILLERS = frozenset(
     {"the", "of", "my", "our", "your", "final", "overall", "total", "level", "full", "address"}
+    | {"interest"}
 )
 _PAST = frozenset(
     {"previous", "prev", "last", "prior", "old", "change", "chg", "delta", "diff", "move", "lw"}
@@ -49,15 +57,24 @@ _PAST = frozenset(
 _QUALIFIERS = ("name", "index", "id")
 _WORDS = {
     word: (order, position, role)
-    for order, (role, words) in enumerate(_VOCABULARY.items())
+    for order, (role, words) in enumerate(VOCABULARY.items())
     for position, word in enumerate(words.split())
 }
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
 ORDINALS = {word: number for number, word in enumerate(_ORDINALS.split(), 1)}
-_PLACES = ORDINALS | {"winner": 1, "loser": 2, "gold": 1, "silver": 2, "bronze": 3}
-_PLACE_WORD = re.compile(
-    "choice|pick|place|rank|ranking|preference|pref|position|pos|top|no|#|st|nd|rd|th|item|option"
+SCALES = (
+    "strong buy=conviction buy>buy=outperform=overweight=accumulate>hold=neutral=market perform"
+    "=equal weight>sell=underperform=underweight=reduce>strong sell",
+    "strong accept>accept>weak accept>borderline=marginal>weak reject>reject>strong reject",
+    "outstanding=exceptional>excellent>very good>good>average=satisfactory>fair>poor=bad>very poor",
+    "strongly agree>agree>somewhat agree>neutral=neither agree nor disagree>somewhat disagree"
+    ">disagree>strongly disagree",
+    "very high>high>medium=moderate>low>very low",
 )
+TRUTH_WORDS = ("truth", "truths", "outcome", "outcomes", "result", "results", "actual", "actuals")
+NO = frozenset({"", "no", "n", "false", "f", "0", "none", "-", "n/a", "nein", "non"})
+YES = frozenset({"yes", "y", "true", "t", "1", "x", "ja", "oui"})
+SIDES = {"long": 1.0, "l": 1.0, "buy": 1.0, "short": -1.0, "s": -1.0, "sell": -1.0}
 CONFIDENCE_LABEL = re.compile(r"(?i)(?:my )?confidence(?: level)?(?: \([^)]{0,30}\))?:?")
 _HIGH_WINS = re.compile(
     r"\b(high|larg|bigg)\w*\W+(is\W+)?(best|better)|\b1\s*(=|is)\s*(worst|least)"
@@ -81,6 +98,7 @@ class Meaning(NamedTuple):
     role: str | None = None
 
 
+@lru_cache(maxsize=4096)
 def key(name: str) -> str:
     """A name without the differences of case and spacing that nobody means."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
@@ -116,12 +134,10 @@ def _singular(word: str) -> str:
     return f"{word[:-3]}y" if word.endswith("ies") and word != "movies" else word.removesuffix("s")
 
 
-def place_named(name: str) -> int | None:
-    """3 for a column called `3rd choice`, `Rank 3`, `Third` or `3`."""
-    parts = [word for word in words(name) if not _PLACE_WORD.fullmatch(word)]
-    if len(parts) != 1:
-        return None
-    return int(parts[0]) if parts[0].isdecimal() and len(parts[0]) < 4 else _PLACES.get(parts[0])
+def role_of(name: object) -> str | None:
+    """The role that a whole name stands for."""
+    found = meaning(str(name))
+    return found.role if found.fit < Fit.LOOSE else None
 
 
 def higher_is_better(name: str) -> bool | None:

@@ -1,5 +1,7 @@
 """Parquet files, and polars, pandas and Arrow tables."""
 
+import io
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -11,11 +13,32 @@ from rankwalk.readers.words import BARE_NUMBER
 
 
 def parquet_grid(content: bytes) -> Grid:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
     try:
-        rows = pl.scan_parquet(content)
-        limits.require_size(rows.select(pl.len()).collect().item(), len(rows.collect_schema()))
-        return frame_grid(rows)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        file = pq.ParquetFile(io.BytesIO(content))
+        limits.require_size(file.metadata.num_rows, file.metadata.num_columns)
+        # polars cannot hold a time zone that is an offset, such as +05:30.
+        zones = (getattr(each.type, "tz", None) or "" for each in file.schema_arrow)
+        if not any(zone.startswith(("+", "-")) for zone in zones):
+            return replace(frame_grid(pl.read_parquet(content)), format="Parquet")
+        fields = [
+            each.with_type(pa.timestamp(each.type.unit, "UTC"))
+            if getattr(each.type, "tz", None)
+            else each
+            for each in file.schema_arrow
+        ]
+        return replace(frame_grid(file.read().cast(pa.schema(fields))), format="Parquet")
+    except InputError:
+        raise
+    except (
+        pl.exceptions.PolarsError,
+        pl.exceptions.PanicException,
+        pa.ArrowException,
+        OSError,
+        ValueError,
+    ):
         raise InputError("this Parquet file is damaged or cut off; save it again") from None
 
 
@@ -32,7 +55,7 @@ def frame_grid(source: Any) -> Grid:
     if lists := [name for name, dtype in frame.schema.items() if isinstance(dtype, pl.List)]:
         frame = frame if "item" in frame and "item" not in lists else _exploded(frame, lists)
     flat = [cells for cells in frame if not cells.dtype.is_nested() and cells.dtype != pl.Object]
-    return Grid.of_frame(frame if len(flat) == frame.width else pl.DataFrame(flat))
+    return Grid.of_frame("table", frame if len(flat) == frame.width else pl.DataFrame(flat))
 
 
 def _exploded(frame: pl.DataFrame, lists: list[str]) -> pl.DataFrame:

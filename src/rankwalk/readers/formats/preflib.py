@@ -6,8 +6,8 @@ from collections import Counter
 import polars as pl
 
 from rankwalk.errors import InputError
-from rankwalk.readers.findings import quoted
-from rankwalk.readers.grid import Grid
+from rankwalk.readers.grid import NUMBERED, Grid
+from rankwalk.readers.messages import quoted
 
 _NAME = re.compile(r"#\s*ALTERNATIVE NAME (\d{1,9}):(.*)")
 _VOTERS = re.compile(r"#\s*NUMBER VOTERS:\s*(\d{1,18})")
@@ -16,7 +16,7 @@ _ORDER = re.compile(rf"(\d{{1,15}}):((?:{_PLACE}(?:,{_PLACE})*+)?),?")
 _TIED = re.compile(r"\{[^}]*\}|\d+")
 
 
-def grid(text: str, stem: str) -> Grid:
+def grid(text: str) -> Grid:
     names: dict[int, str] = {}
     stated, voters, orders, entries = None, 0, 0, []
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
@@ -45,13 +45,13 @@ def grid(text: str, stem: str) -> Grid:
     rows, order_of, codes, ranks, counts = map(pl.Series, zip(*entries, strict=True))
     frame = pl.DataFrame(
         {
-            "expert": f"{stem} #" + order_of.cast(pl.String).str.zfill(len(str(orders))),
+            "expert": NUMBERED + order_of.cast(pl.String).str.zfill(len(str(orders))),
             "item": _items(codes, names, rows),
             "rank": ranks,
             "count": counts,
         }
     )
-    return Grid.of_frame(frame, rows)
+    return Grid.of_frame("PrefLib", frame, rows)
 
 
 def _items(codes: pl.Series, names: dict[int, str], rows: pl.Series) -> pl.Series:

@@ -1,0 +1,125 @@
+"""One row an expert and one column an item, with ranks or scores in the cells, as surveys export."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from rankwalk.errors import InputError
+from rankwalk.readers.grid import HEAD
+from rankwalk.readers.infer.columns import Column, likeness, titles
+from rankwalk.readers.infer.draft import Draft
+from rankwalk.readers.infer.layouts.item_rows import headings, item_candidates
+from rankwalk.readers.infer.marks import levels_of
+from rankwalk.readers.infer.owners import find_respondents
+from rankwalk.readers.spec import Part, Question, Spec
+from rankwalk.readers.words import Fit
+
+_OFFERED = 8
+
+
+def propose(draft: Draft) -> Spec | None:
+    layout, named = draft.options.layout, draft.items
+    if layout not in (None, "rank-rows"):
+        return None
+    if named:
+        are_ranks = len(named) > 1 and not draft.marks and not any(each.is_text for each in named)
+        return _spec(draft, named) if layout or are_ranks else None
+    if draft.of_role("item", fit=Fit.OWN) and not layout:
+        return None
+    is_survey = bool(layout) or _is_survey(draft)
+    if draft.marks:
+        is_across = (
+            is_survey
+            or not item_candidates(draft)
+            or _across(draft.marks) > _down(draft, draft.marks)
+        )
+        return _spec(draft, draft.marks) if layout or (len(draft.marks) > 1 and is_across) else None
+    if is_survey and (found := _ranked_question(draft)):
+        return _spec(draft, found)
+    numeric = draft.numeric()
+    if len(numeric) < 2 or not draft.table.has_header:
+        if layout:
+            raise InputError(
+                f"there are no named columns of ranks for this layout; {draft.overview()}"
+            )
+        return None
+    items = [] if layout else item_candidates(draft)
+    if any(each.role == "item" for each in items) or (
+        items and draft.of_role("rank", "score", fit=Fit.SYNONYM)
+    ):
+        return None
+    if is_survey or not items:
+        return _spec(draft, numeric) if _across(numeric) else _ask(draft, numeric)
+    across, down = _across(numeric), _down(draft, numeric)
+    if across == down > 0:
+        answers = ({"layout": layout} for layout in ("rank-columns", "rank-rows"))
+        raise Question("these ranks could be read down or across", answers)
+    return _spec(draft, numeric) if across > down else None
+
+
+def _is_survey(draft: Draft) -> bool:
+    """Whether each row seems to be one person's answers."""
+    if "expert" in draft.keys:
+        return draft.repeats() < 0.3 * len(draft.table.rows)
+    return bool(draft.of_role("survey", fit=Fit.SYNONYM)) and not draft.of_role(
+        "item", fit=Fit.SYNONYM
+    )
+
+
+def _across(columns: list[Column]) -> int:
+    rows = np.column_stack([column.numbers[:HEAD] for column in columns])
+    return 0 if (rows > len(columns)).any() else likeness(rows)
+
+
+def _down(draft: Draft, columns: list[Column]) -> int:
+    return likeness(numbers for column in columns for numbers in draft.lists(column))
+
+
+def _questions(columns: list[Column]) -> list[list[Column]]:
+    found = defaultdict(list)
+    for column in columns:
+        found[column.question].append(column)
+    return [each for each in found.values() if len(each) > 1]
+
+
+def _ranked_question(draft: Draft) -> list[Column]:
+    """The columns that each respondent ranks, even one called `Brand` or `Value`."""
+    numeric = [
+        each for each in draft.free if each.is_numeric and not each.means("index", "id", "survey")
+    ]
+    ranked = [each for each in _questions(numeric) if _across(each) == 2]
+    if len(ranked) > 1:
+        answers = (draft.answer("item", *columns) for columns in ranked[:_OFFERED])
+        raise Question(f"this survey has {len(ranked)} questions with ranks", answers)
+    if ranked and len(ranked[0]) == 2 and draft.of_role("rank"):
+        return []
+    if ranked and (others := [each for each in numeric if each not in ranked[0]]):
+        draft.table.notes.append(f"not part of the ranked question, so left out: {titles(others)}")
+    return ranked[0] if ranked else []
+
+
+def _ask(draft: Draft, numeric: list[Column]) -> Spec:
+    """Offer each question, and the columns among them whose numbers are small enough for ranks."""
+    answers = []
+    for columns in _questions(numeric)[:_OFFERED] or [numeric]:
+        small = [c for c in columns if not (c.numbers > len(columns)).any() and c.role != "fact"]
+        if 1 < len(small) < len(columns):
+            answers.append(draft.answer("item" if _across(small) else "score", *small))
+        answers += [
+            draft.answer(role, *columns) | {"layout": "rank-rows"} for role in ("score", "rank")
+        ]
+    raise Question(f"the numbers in {titles(numeric)} are not plainly ranks", answers)
+
+
+def _spec(draft: Draft, columns: list[Column]) -> Spec:
+    draft.take(columns)
+    levels = levels_of(draft, columns)
+    role = "score" if draft.options.score or levels else "rank"
+    # In Qualtrics, what each respondent wrote for `Other` is in a column of its own.
+    written = {each.written.removesuffix("_TEXT"): each for each in draft.free if each.written}
+    parts: list[Part] = [
+        {"item": [written[c.written].index] if c.written in written else name, role: [c.index]}
+        for c, name in zip(columns, headings(columns), strict=True)
+    ]
+    find_respondents(draft)
+    return draft.spec("rank-rows", parts, row_is_list=True, levels=levels)

@@ -1,0 +1,189 @@
+"""Find the columns of ranks or scores. A heading proposes, and the values must bear it out."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from rankwalk.readers.infer.columns import Column, could_be_ranks, likeness, titles
+from rankwalk.readers.infer.draft import Draft
+from rankwalk.readers.numbers import plain
+from rankwalk.readers.spec import Answer, Question
+from rankwalk.readers.words import BARE_NUMBER, SCALES, Fit, higher_is_better, key, words
+
+_EITHER_WAY = ("value", "rating", "grade")  # if they hold 1, 2, 3, then 1 may well be the best
+_NUMBERING = ("", "#", "no", "no.", "nr", "nr.", "pick")
+_TOP_MARK = 10  # criteria are marked on small scales; larger numbers may be amounts
+_OFFERED = 6
+
+
+class Marks(NamedTuple):
+    columns: list[Column]
+    role: str = "rank"
+
+
+def find_marks(draft: Draft) -> Marks:
+    """No columns if the order of the rows is all there is."""
+    if draft.marks:
+        return Marks(draft.marks, "score" if draft.options.score else "rank")
+    values = [each for each in draft.free if key(each.label) in ("value", BARE_NUMBER)]
+    if draft.as_truth and values:
+        return Marks(values[:1], "score")
+    for role in ("rank", "score"):
+        called = [
+            c for c in draft.of_role(role) if c.is_numeric or (c.meaning.fit == Fit.OWN and c.words)
+        ]
+        if called:
+            return _by_heading(
+                draft, [c for c in called if c.meaning.fit == called[0].meaning.fit], role
+            )
+    numeric = [each for each in draft.numeric() if not each.means("weight")]
+    return _by_values(draft, numeric) if numeric else _without_numbers(draft)
+
+
+def levels_of(draft: Draft, columns: list[Column]) -> dict[str, float]:
+    """The value of each word, by the setting or by a known scale, if the columns hold words."""
+    if draft.options.levels:
+        return _levels(draft.options.levels)
+    used = {plain(word) for column in columns for word in column.words}
+    used -= set(map(plain, draft.options.names("not_ranked")))
+    fitting = (
+        each for each in map(_levels, SCALES) if 3 * len(used & each.keys()) >= 2 * len(used) > 0
+    )
+    return {} if any(column.is_numeric for column in columns) else next(fitting, {})
+
+
+def are_computed(columns: list[Column]) -> bool:
+    """Programs write ranks as 1.0, 2.0, and give 1 to the smallest value as often as to the best."""
+    are_floats = all(all(re.search(r"\.\d+$", cell) for cell in c.words) for c in columns)
+    return are_floats and any(not np.isnan(column.numbers).any() for column in columns)
+
+
+def _levels(order: str) -> dict[str, float]:
+    tiers = enumerate(reversed(order.split(">")), 1)
+    return {plain(word): float(level) for level, tier in tiers for word in tier.split("=")}
+
+
+def _by_heading(draft: Draft, best: list[Column], role: str) -> Marks:
+    column, fit, has_experts = best[0], best[0].meaning.fit, "expert" in draft.keys
+    others = [each for each in draft.numeric() if each not in best and not each.means("weight")]
+    unknown = [each for each in others if each.role != "fact"]
+    if len(best) > 1:  # `ada rank` and `bo rank`, but not `2025 rank` and `2026 rank`
+        labels = {key(each.label) for each in best}
+        are_alike = len(labels) == len(best) and not re.search(r"\d{4}", " ".join(labels))
+        if fit == Fit.LOOSE and are_alike and not unknown:
+            return Marks(best, role)
+        raise _which(draft, best + others)
+    stated = higher_is_better(" ".join((column.label, *column.names)))
+    if role == "score" and fit == Fit.LOOSE:
+        rivals = unknown
+    elif has_experts and fit < Fit.LOOSE:
+        rivals = [
+            each for each in others if each.role == role and fit > Fit.OWN and each.means(role)
+        ]
+    else:
+        rivals = [
+            c for c in unknown if c.role == role or (c.role != "score" and _holds_ranks(draft, c))
+        ]
+        if len(rivals) == 1 and rivals[0].role == role and rivals[0].meaning.fit > fit:
+            rivals = []  # `Sector rank` beside `Rank`
+    if role == "rank":
+        is_sure = bool({"rank", "ranking"} & set(words(column.label))) or not column.is_numeric
+        is_doubtful = not is_sure and not (
+            np.nanmin(column.numbers, initial=2) <= 1 and could_be_ranks(column.numbers + 1)
+        )
+    else:
+        may_rank = key(column.label) in _EITHER_WAY or (
+            not has_experts and len(column.words) > 3 and are_computed(best)
+        )
+        is_doubtful = may_rank and not draft.as_truth and _holds_ranks(draft, column)
+    if rivals or (is_doubtful and stated is None):
+        raise _which(draft, best + others)
+    return Marks(best, role if stated is None else "score" if stated else "rank")
+
+
+def _by_values(draft: Draft, numeric: list[Column]) -> Marks:
+    if (stated := higher_is_better(" ".join(numeric[0].names))) is not None and len(numeric) == 1:
+        return Marks(numeric, "score" if stated else "rank")
+    numbers = np.concatenate([column.numbers for column in numeric])
+    is_plain = not any(each.means("summary", "fact") for each in numeric)
+    ranked = [each for each in numeric if _holds_ranks(draft, each)]
+    if is_plain and 3 * len(ranked) >= 2 * len(numeric) and could_be_ranks(numbers):
+        # An excerpt has ranks beyond its length, but one column alone is too little to show that.
+        excerpts = [np.nanmax(each.numbers) for each in ranked if len(ranked) > 1]
+        highest = max([2 * len(draft.table.rows), *excerpts])
+        is_named = draft.table.has_header or len(numeric) == 1
+        if is_named and np.nanmax(numbers) <= highest and not are_computed(numeric):
+            return Marks(numeric)
+    are_small = not ((numbers < 0) | (numbers > _TOP_MARK)).any()
+    if is_plain and "expert" in draft.keys and len(numeric) > 1 and are_small and not ranked:
+        return Marks(numeric, "score")
+    raise _which(draft, numeric)
+
+
+def _without_numbers(draft: Draft) -> Marks:
+    """Words or blanks where the marks should be are no reason to go by the order of the rows."""
+    if called := draft.of_role("rank", "score", fit=Fit.SYNONYM):
+        return Marks(called[:1], called[0].role or "rank")
+    if worded := [
+        each for each in draft.texts() if len(each.words) > 1 and levels_of(draft, [each])
+    ]:
+        answers = [draft.answer("score", *worded), draft.answer("ignore", *worded)]
+        raise Question(f"the words in {titles(worded)} may be opinions", answers)
+    weights = [each for each in draft.of_role("weight") if draft.repeats(each) < draft.repeats()]
+    if weights and weights[0].is_numeric:
+        return _by_values(draft, weights[:1])
+    numbering = [
+        c for c in draft.of_role("index", "item") if key(c.label) in _NUMBERING and c.is_numeric
+    ]
+    return Marks([each for each in numbering if _holds_ranks(draft, each)][:1])
+
+
+def _holds_ranks(draft: Draft, column: Column) -> bool:
+    return likeness(draft.lists(column)) > 0
+
+
+def _which(draft: Draft, columns: list[Column]) -> Question:
+    """The question which of these columns count, and which way round."""
+    if len(columns) == 1:
+        roles = ("score", "rank", "ignore")
+        cause = f"the numbers in {titles(columns)} may be ranks or scores"
+        return Question(cause, (draft.answer(role, *columns) for role in roles))
+    opinions = [each for each in columns if each.role not in ("summary", "fact")] or columns
+    ranks = [
+        c for c in opinions if c.role == "rank" or (c.role != "score" and _holds_ranks(draft, c))
+    ]
+    unnamed = [each for each in ranks if not each.means("rank")]
+    groups = [("rank", unnamed), ("score", [each for each in opinions if each not in ranks])]
+    if are_computed(opinions):
+        groups.insert(0, ("score", opinions))
+    elif len(ranks) < len(opinions):
+        groups += [("score", opinions)] + [("rank", opinions)] * (len(ranks) < 2)
+    answers = [
+        _all_of(draft, role, each)
+        for role, each in groups
+        if len(each) > 1 and draft.table.has_header
+    ]
+    for column in sorted(
+        opinions, key=lambda c: (c.role != "rank", c.role != "score", c.meaning.fit)
+    )[:_OFFERED]:
+        roles = ["rank"] * (column in ranks) + ["score"] * (
+            column not in ranks or not _holds_ranks(draft, column)
+        )
+        is_first = (
+            column is columns[0] and column.role == "rank" and sum(not c.role for c in ranks) < 3
+        )
+        for role in roles[: 1 + (len(opinions) < 4)]:
+            answers.insert(
+                0 if is_first and role == "rank" else len(answers), draft.answer(role, column)
+            )
+    if not ranks and not any(each.role == "score" for each in columns):
+        answers.append(draft.answer("ignore", *columns))
+    return Question(f"{titles(columns)} could each hold the opinions", answers)
+
+
+def _all_of(draft: Draft, role: str, group: list[Column]) -> Answer:
+    rest = [each for each in draft.numeric() if each not in group]
+    if len(rest) + 1 < len(group):
+        return {role: ["*"]} | (draft.answer("ignore", *rest) if rest else {})
+    return draft.answer(role, *group)

@@ -1,1 +1,0 @@
-"""From a grid to entries: what each column stands for, and where the lists lie."""
