@@ -13,7 +13,7 @@ from rankwalk.evaluation.outcomes import Outcomes
 from rankwalk.evaluation.track_record import with_track_record
 from rankwalk.evaluation.trials import AgainstHeldOut, AgainstTruth
 from rankwalk.methods import Consensus, solve
-from rankwalk.methods.positional import share_a_scale
+from rankwalk.methods.positional import has_plain_mean
 from rankwalk.methods.registry import NEED_PAIRS
 from rankwalk.options import METHOD_NAMES, MethodName, Options
 from rankwalk.progress import counting
@@ -62,7 +62,7 @@ def compare_methods(
     consensus = solve(rankings, options)
     plain = Rankings.from_table(table.drop(PRIOR)) if has_features else rankings
     candidates = _candidates(options, methods, rankings)
-    averages = ["mean"] if share_a_scale(rankings.lists).all() else ["mean", "percentile"]
+    averages = ["mean"] if has_plain_mean(rankings.lists).all() else ["mean", "percentile"]
     unasked = {name: replace(candidates["mean"], method="percentile") for name in averages[1:]}
     unasked = {name: each for name, each in unasked.items() if name not in candidates}
     candidates |= unasked | ({chosen + NO_FEATURES: options} if has_features else {})

@@ -2,7 +2,7 @@
 
 Rank tables turn each feature into normal scores. The strengths that the lists give, and the
 outcomes of earlier topics, are regressed on them. The pull then draws each item toward its fitted
-value, the `prior`, so that thinly covered items move most (Fay and Herriot 1979).
+value, the `prior`, so that thinly covered items move most.
 """
 
 import numpy as np
@@ -10,9 +10,13 @@ import polars as pl
 import polars.selectors as cs
 
 from rankwalk.chain.arrays import Floats
+from rankwalk.chain.balance import Balance, Model
 from rankwalk.errors import InputError
+from rankwalk.evaluation import regression
 from rankwalk.evaluation.outcomes import Outcomes
-from rankwalk.methods import solve
+from rankwalk.evaluation.uncertainty import own_variance
+from rankwalk.methods.luce import Evidence
+from rankwalk.methods.weights import weigh
 from rankwalk.options import Options
 from rankwalk.progress import counting
 from rankwalk.rankings import Rankings
@@ -20,8 +24,6 @@ from rankwalk.rankings import Rankings
 # Before a feature's name, the columns of its part of the prior and of its slope.
 PART, SLOPE = "feature:", "slope:"
 PRIOR = cs.by_name("prior", "prior_weight", require_all=False) | cs.starts_with(PART, SLOPE)
-MOST_EXPLAINED = 0.9  # of the variance, so that the lists always keep a say
-_PENALTIES = np.geomspace(0.1, 1e6, 57)  # in items; the largest leaves nothing of a feature
 _ITEM = ["topic", "item"]
 
 
@@ -32,28 +34,46 @@ def with_prior(
     if options.method not in ("luce", "plackett_luce") or options.pull == 0:
         raise InputError("features act through the pull, so they need `luce` and a `pull` above 0")
     table, names = table.drop(PRIOR), features.drop(_ITEM, strict=False).columns
-    if table.is_empty() or not names:
+    if not table["confidence"].max() or not names:
         return table
-    ranking = solve(Rankings.from_table(table), options).ranking.select(*_ITEM, "score", "experts")
-    topics = outcomes.topics if outcomes else ranking["topic"].unique().to_list()
-    scores = NormalScores(features, topics)
+    rankings = Rankings.from_table(table)
+    lists, items = (
+        rankings.lists,
+        pl.DataFrame(
+            {"topic": rankings.topics.gather(rankings.lists.items.owner), "item": rankings.items}
+        ),
+    )
+    balance, variance = _strengths(rankings, options)
+    scores = NormalScores(features, outcomes.topics if outcomes else rankings.topics.to_list())
     earlier = _earlier_products(scores, outcomes) if outcomes else {}
-    columns = [
-        *(PART + name for name in names),
-        "prior",
-        *(SLOPE + name for name in names),
-        "prior_weight",
-    ]
-    priors = []
-    for (topic,), items in counting(ranking.partition_by("topic", as_dict=True).items(), "topics"):
-        values = scores.of(items)
-        slopes, weight = _fit(values, items["score"].to_numpy(), earlier.get(topic, 0.0))
-        own = (values - values.mean(axis=0)) * slopes
-        constant = np.tile([*slopes, weight], (len(own), 1))
-        # Rounded, so that a topic is not solved again for a change in the last bit.
-        found = np.column_stack([own, own.sum(axis=1), constant]).round(9)
-        priors.append(items.select(_ITEM).hstack(pl.DataFrame(found, columns, orient="row")))
-    return table.join(pl.concat(priors), _ITEM, how="left", maintain_order="left")
+    values = scores.of(items)
+    slopes, precision = np.empty(values.shape), np.empty(lists.n_items)
+    for number, topic in enumerate(counting(rankings.topics, "topics")):
+        own = lists.items.span(slice(number, number + 1))
+        values[own] -= values[own].mean(axis=0)
+        slopes[own], precision[own] = regression.fit(
+            values[own], balance.strength[own], variance[own], earlier.get(topic, 0.0)
+        )
+    # The balance overstates what the lists know by this factor, so the pull must keep up.
+    overstatement = lists.items.spread(lists.items.mean(balance.stiffness * variance))
+    found = {
+        "prior": (values * slopes).sum(axis=1),
+        "prior_weight": 1 + overstatement * precision / balance.model.pull,
+        **{PART + name: values[:, at] * slopes[:, at] for at, name in enumerate(names)},
+        **{SLOPE + name: slopes[:, at] for at, name in enumerate(names)},
+    }
+    # Rounded, so that a topic is not solved again for a change in the last bit.
+    items = items.with_columns(**{name: column.round(9) for name, column in found.items()})
+    return table.join(items, _ITEM, how="left", maintain_order="left")
+
+
+def _strengths(rankings: Rankings, options: Options) -> tuple[Balance, Floats]:
+    """The balance of the lists alone, and the variance of each strength."""
+    weight, start = weigh(rankings, options)
+    evidence = Evidence.of(rankings.lists, weight)
+    found, pull = evidence.solve(evidence.pull(options.pull), start)
+    balance = Balance(Model(rankings.lists, evidence.terms, pull), found.values)
+    return balance, own_variance(balance, weight, rankings.of_lists("count"))[0]
 
 
 def importance(table: pl.DataFrame) -> pl.DataFrame:
@@ -106,59 +126,32 @@ class NormalScores:
         if not features.is_empty():
             table = RankTable.fit(features, columns=self.names, by=by)
             features = table.apply(features, output="normal")
-        self.table = features
-        self._parts = features.partition_by(by, as_dict=True) if by else None
+        self._table = features
 
-    def in_topic(self, topic: str) -> pl.DataFrame:
-        return self.table if self._parts is None else self._parts.get((topic,), self.table.clear())
+    def known(self, items: pl.DataFrame) -> pl.DataFrame:
+        """Those of the rows, with `topic` and `item`, that have features."""
+        return items.join(self._table, self._keys, how="semi", maintain_order="left")
+
+    def items_in(self, topic: str) -> pl.DataFrame:
+        rows = self._table.filter(topic=topic) if "topic" in self._keys else self._table
+        return rows.select(topic=pl.lit(topic), item="item")
 
     def of(self, items: pl.DataFrame) -> Floats:
-        """For one topic's `topic` and `item`, a matrix in which a missing value is average."""
-        known = self.in_topic(items["topic"][0])
-        found = items.select(_ITEM).join(known, self._keys, how="left", maintain_order="left")
+        """For each `topic` and `item`, a row of a matrix in which a missing value is average."""
+        found = items.select(_ITEM).join(self._table, self._keys, how="left", maintain_order="left")
         return np.nan_to_num(found.select(self.names).to_numpy().astype(float))
 
 
 def _earlier_products(scores: NormalScores, outcomes: Outcomes) -> dict[str, Floats]:
-    truths = outcomes.truth.sort(_ITEM).partition_by("topic", as_dict=True)
+    items = scores.known(outcomes.truth.select(_ITEM).sort(_ITEM))
+    values, outcome = scores.of(items), outcomes.normal_scores(items)
+    rows = dict(items.with_row_index().group_by("topic").agg("index").rows())
 
     def of_topic(turn: int) -> Floats | None:
-        if (truth := truths.get((outcomes.topics[turn],))) is None:
+        own = rows.get(outcomes.topics[turn])
+        if own is None or np.isnan(outcome[own]).any():
             return None
-        truth = truth.join(scores.in_topic(outcomes.topics[turn]), "item", how="semi").sort("item")
-        outcome = outcomes.normal_scores(truth.select(_ITEM))
-        is_usable = len(outcome) and not np.isnan(outcome).any()
-        return _products(scores.of(truth), outcome) if is_usable else None
+        return regression.products(values[own], outcome[own] / outcome[own].std())
 
     zero = np.zeros(2 * [len(scores.names) + 1])
     return dict(zip(outcomes.topics, outcomes.sums_before(of_topic, zero), strict=True))
-
-
-def _products(values: Floats, target: Floats) -> Floats:
-    """The sums of products of the centred features and the standardised target."""
-    terms = np.column_stack([values, target / max(target.std(), 1e-9)])
-    terms -= terms.mean(axis=0)
-    products: Floats = terms.T @ terms
-    return products
-
-
-def _fit(values: Floats, strength: Floats, earlier: Floats | float) -> tuple[Floats, float]:
-    """The features' slopes on the scale of the strengths, and the factor on the pull."""
-    products = _products(values, strength) + earlier
-    slopes = _ridge(products)
-    explained = min((values @ slopes).var(), MOST_EXPLAINED)
-    return slopes * strength.std(), 1 / (1 - explained)
-
-
-def _ridge(products: Floats) -> Floats:
-    """Ridge regression with the penalty of the highest marginal likelihood (MacKay 1992)."""
-    items = products[-1, -1]  # as the target's variance is 1
-    if items < 2:
-        return np.zeros(len(products) - 1)
-    spectrum, axes = np.linalg.eigh(products[:-1, :-1])
-    spectrum, hits = np.maximum(spectrum, 0), axes.T @ products[:-1, -1]
-    shrunk = hits / (spectrum + _PENALTIES[:, None])
-    misfit = items * np.log(np.maximum(items - shrunk @ hits, 1e-9))
-    complexity = np.log1p(spectrum / _PENALTIES[:, None]).sum(axis=1)
-    slopes: Floats = axes @ shrunk[np.argmin(misfit + complexity)]
-    return slopes

@@ -37,15 +37,15 @@ class Outcomes:
     def sums_before(self, term: Callable[[int], Floats | None], zero: Floats) -> Iterator[Floats]:
         """For each topic, the sum of `term` over the topics that it may learn from.
 
-        Where dates can be read day first or month first, no topic is known to be earlier.
+        A topic whose turn rests on a date that can be read two ways neither teaches nor learns.
         """
-        delay = len(self.topics) if order_is_ambiguous(self.topics) else self._delay
+        unclear = self._unclear()
         labels = self.label.tolist()
         final = {label: topic for topic, label in enumerate(labels)}
         total, without = zero, dict[int, Floats]()  # the sum without an outcome that recurs
         for topic, label in enumerate(labels):
-            earlier = topic - delay - 1
-            if earlier >= 0 and (new := term(earlier)) is not None:
+            earlier = topic - self._delay - 1
+            if earlier >= 0 and earlier not in unclear and (new := term(earlier)) is not None:
                 own = labels[earlier]
                 without = {
                     other: sums if other == own else sums + new
@@ -53,7 +53,13 @@ class Outcomes:
                     if final[other] >= topic
                 }
                 total = total + new
-            yield without.get(label, total)
+            yield zero if topic in unclear else without.get(label, total)
+
+    def _unclear(self) -> set[int]:
+        if not order_is_ambiguous(self.topics):
+            return set()
+        other = in_natural_order(self.topics, month_first=True)
+        return {turn for turn, topic in enumerate(other) if topic != self.topics[turn]}
 
     def _labels(self) -> Ints:
         """Link topics whose truths are the same, or agree on the items that they have in common."""

@@ -46,8 +46,7 @@ def _of_topic(
     ranking: pl.DataFrame, known: pl.DataFrame, scores: NormalScores, top: int
 ) -> pl.DataFrame:
     topic = ranking["topic"][0]
-    new = scores.in_topic(topic).join(ranking, "item", how="anti")
-    new = new.select(topic=pl.lit(topic), item="item")
+    new = scores.items_in(topic).join(ranking, "item", how="anti").sort("item")
     if new.is_empty():
         return ranking
     slopes = np.array([known[SLOPE + name][0] for name in scores.names])

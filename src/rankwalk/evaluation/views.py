@@ -1,12 +1,14 @@
 """What the experts said of each topic beside its outcome, as the terms of a regression."""
 
+from dataclasses import replace
+from functools import cached_property
+
 import numpy as np
 import polars as pl
-from scipy.special import ndtri
 
-from rankwalk.chain.arrays import Floats, Ints, Segments, ratio
+from rankwalk.chain.arrays import Floats, ratio
+from rankwalk.chain.lists import Lists
 from rankwalk.evaluation.outcomes import Outcomes
-from rankwalk.methods.fusion import positions
 from rankwalk.rankings import Rankings
 
 MAX_CELLS = 2_000_000  # items x experts of one topic that are learned from
@@ -22,21 +24,21 @@ class Views:
         self._lists = lists = rankings.lists
         items = {"topic": rankings.topics.gather(lists.items.owner), "item": rankings.items}
         self._outcome = outcomes.normal_scores(pl.DataFrame(items))
-        self._position = positions(lists)
-        self._as_read = self._heights(lists.placed)
-        self._as_top_k: tuple[Floats, Floats] | None = None
+        self._as_read = _heights(lists)
         named = np.bincount(lists.item, lists.rows.spread(~lists.last), lists.n_items)
         self._coverage = named + lists.items.spread(lists.panels.sum(lists.last))
-        self._rows = Segments(lists.panels.sum(lists.rows.sizes).astype(np.intp))
+        self._rows = lists.topic_rows
         self._expert = lists.rows.spread(lists.experts.owner)
         self.has_outcome = lists.items.max(~np.isnan(self._outcome))
+
+    @cached_property
+    def _as_top_k(self) -> tuple[Floats, Floats]:
+        return _heights(replace(self._lists, last=np.ones_like(self._lists.last)))
 
     def of(self, topic: int, as_top_k: bool = False) -> tuple[Floats, Floats]:
         """A row for each item with an outcome: each expert's view, and the outcome; all centred."""
         lists, run = self._lists, slice(topic, topic + 1)
-        if as_top_k and self._as_top_k is None:
-            self._as_top_k = self._heights(lists.panels.spread(lists.items.sizes))
-        height, rest = self._as_top_k if as_top_k and self._as_top_k else self._as_read
+        height, rest = self._as_top_k if as_top_k else self._as_read
         items, roster, rows = lists.items.span(run), lists.rosters.span(run), self._rows.span(run)
         outcome, rest = self._outcome[items], rest[roster]
         known = np.argsort(outcome)[: np.count_nonzero(~np.isnan(outcome))]
@@ -62,17 +64,13 @@ class Views:
         choice = np.where(chance > 0, ratio(lists.rows.sum(value), chance), np.nan)
         height, value = (
             known * (each - lists.rows.spread(lists.rows.mean(each, known)))
-            for each in (-self._position, value)
+            for each in (-lists.places, value)
         )
         scale = ratio(lists.rows.sum(height**2) * lists.rows.sum(value**2), named - 1)
         return choice, ratio(lists.rows.sum(height * value), np.sqrt(np.abs(scale)))
 
-    def _heights(self, placed: Ints) -> tuple[Floats, Floats]:
-        """Each row's normal score above that of the items left out, and each expert's of those."""
-        rows = self._lists.rows
-        left_out = placed - rows.sizes
-        height = -ndtri((self._position - 0.5) / rows.spread(placed))
-        rest = -ndtri(np.where(left_out > 0, 1 - left_out / 2 / placed, 0.5))
-        centre = (rows.sum(height) + left_out * rest) / placed
-        rest = np.where(left_out > 0, rest - centre, 0)
-        return height - rows.spread(centre + rest), self._lists.experts.sum(rest)
+
+def _heights(lists: Lists) -> tuple[Floats, Floats]:
+    """Each row's normal score above that of the items left out, and each expert's of those."""
+    height, rest = lists.normal_scores
+    return height - lists.rows.spread(rest), lists.experts.sum(rest)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rankwalk.chain.arrays import Floats, Segments, ratio
+from rankwalk.chain.arrays import Floats, ratio
 from rankwalk.chain.lists import Lists
 from rankwalk.methods.scores import Scores
 from rankwalk.options import Norm, Options
@@ -10,7 +10,7 @@ from rankwalk.options import Norm, Options
 
 def rrf(lists: Lists, weight: Floats, options: Options) -> Scores:
     """Reciprocal rank fusion (Cormack, Clarke and Buettcher 2009)."""
-    return Scores(_earned(lists, weight, 1 / (options.rrf_k + positions(lists))))
+    return Scores(_earned(lists, weight, 1 / (options.rrf_k + lists.places)))
 
 
 def combsum(lists: Lists, weight: Floats, options: Options) -> Scores:
@@ -23,24 +23,15 @@ def combmnz(lists: Lists, weight: Floats, options: Options) -> Scores:
     return Scores(combsum(lists, weight, options).score * _earned(lists, weight, 1.0))
 
 
-def positions(lists: Lists) -> Floats:
-    """Each row's place in its list, from 1; tied rows share the middle of their places."""
-    position = np.arange(1.0, len(lists.item) + 1)
-    if not lists.opens.all():
-        ties = Segments.opened_by(lists.opens)
-        position = ties.spread(ties.mean(position))
-    return position - lists.rows.spread(lists.rows.starts)
-
-
 def _earned(lists: Lists, weight: Floats, points: Floats | float) -> Floats:
     points = lists.rows.spread(weight) * points * (1 if lists.listed is None else lists.listed)
-    return np.bincount(lists.item, points, lists.n_items).astype(float)
+    return lists.totals(points)
 
 
 def _normalised(lists: Lists, norm: Norm) -> Floats:
     """Each list's scores on a common scale (Montague and Aslam 2001). Ranks stand in for none."""
     rows, listed = lists.rows, np.ones(len(lists.item)) if lists.listed is None else lists.listed
-    by_rank = 1 - (positions(lists) - 1) / rows.spread(rows.sum(listed))
+    by_rank = 1 - (lists.places - 1) / rows.spread(rows.sum(listed))
     score = (
         by_rank if lists.score is None else np.where(np.isnan(lists.score), by_rank, lists.score)
     )

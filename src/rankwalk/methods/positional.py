@@ -4,11 +4,9 @@ import numpy as np
 
 from rankwalk.chain.arrays import Floats, Mask, ratio
 from rankwalk.chain.lists import Lists
+from rankwalk.methods.scales import has_shared_scale
 from rankwalk.methods.scores import Scores
 from rankwalk.options import Options
-
-# Ten normal scores span three standard deviations, and a whole panel's seldom span twelve.
-_ENOUGH_SCORES, _LEAST_SPAN = 10, 1 / 4
 
 
 def mean(lists: Lists, weight: Floats, options: Options) -> Scores:
@@ -17,9 +15,8 @@ def mean(lists: Lists, weight: Floats, options: Options) -> Scores:
     if lists.score is None:
         return Scores(by_place)
     share = lists.rows.spread(weight) * (1 if lists.emphasis is None else lists.emphasis)
-    total = np.bincount(lists.item, share * np.nan_to_num(lists.score)).astype(float)
-    by_score = ratio(total, np.bincount(lists.item, share).astype(float))
-    return Scores(np.where(lists.items.spread(share_a_scale(lists)), by_score, by_place))
+    by_score = ratio(lists.totals(share * np.nan_to_num(lists.score)), lists.totals(share))
+    return Scores(np.where(lists.items.spread(has_plain_mean(lists)), by_score, by_place))
 
 
 def percentile(lists: Lists, weight: Floats, options: Options) -> Scores:
@@ -33,18 +30,12 @@ def borda(lists: Lists, weight: Floats, options: Options) -> Scores:
     return Scores(points / lists.items.spread(lists.panels.sum(weight)))
 
 
-def share_a_scale(lists: Lists) -> Mask:
-    """Topics in which every opinion is a score, and most long lists span much of all scores."""
-    rows, panels = lists.rows, lists.panels
+def has_plain_mean(lists: Lists) -> Mask:
+    """Topics in which every opinion is a score, on one scale."""
     if lists.score is None:
-        return np.zeros(len(panels), dtype=bool)
-    high, low = rows.max(lists.score), -rows.max(-lists.score)
-    whole = panels.max(high) + panels.max(-low)
-    is_long = rows.sizes >= _ENOUGH_SCORES
-    is_narrow = is_long & (high - low < _LEAST_SPAN * panels.spread(whole))
-    is_scored = ~np.isnan(whole) & (panels.max(lists.left_out) == 0)
-    shared: Mask = is_scored & (2 * panels.sum(is_narrow) < np.maximum(panels.sum(is_long), 1))
-    return shared
+        return np.zeros(len(lists.panels), dtype=bool)
+    has_other = lists.topic_rows.max(np.isnan(lists.score)) | lists.panels.max(lists.left_out > 0)
+    return has_shared_scale(lists) & ~has_other
 
 
 def _mean_place(lists: Lists, weight: Floats, less: float) -> Floats:
