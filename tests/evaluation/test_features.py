@@ -10,7 +10,7 @@ from rankwalk.evaluation.features import importance
 from rankwalk.evaluation.metrics import measure
 from rankwalk.request import Request
 
-PANEL = rankwalk.simulate_panel(items=200, experts=40, length=12, topics=8, seed=5)
+PANEL = rankwalk.simulate_panel(items=200, experts=40, length=12, topics=8, skill_range=1, seed=5)
 
 
 def features(explained, shape=lambda values: values, panel=PANEL):

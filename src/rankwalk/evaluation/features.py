@@ -24,6 +24,9 @@ from rankwalk.rankings import Rankings
 # Before a feature's name, the columns of its part of the prior and of its slope.
 PART, SLOPE = "feature:", "slope:"
 PRIOR = cs.by_name("prior", "prior_weight", require_all=False) | cs.starts_with(PART, SLOPE)
+# An item's variance leaves out that of the items it met. On simulated panels the best allowance
+# for that is 1 for scores and 2 for ranks.
+_UNSEEN_ERROR = 1.5
 _ITEM = ["topic", "item"]
 
 
@@ -43,7 +46,7 @@ def with_prior(
             {"topic": rankings.topics.gather(rankings.lists.items.owner), "item": rankings.items}
         ),
     )
-    balance, variance = _strengths(rankings, options)
+    balance, variance, pull = _strengths(rankings, options)
     scores = NormalScores(features, outcomes.topics if outcomes else rankings.topics.to_list())
     earlier = _earlier_products(scores, outcomes) if outcomes else {}
     values = scores.of(items)
@@ -56,9 +59,10 @@ def with_prior(
         )
     # The balance overstates what the lists know by this factor, so the pull must keep up.
     overstatement = lists.items.spread(lists.items.mean(balance.stiffness * variance))
+    slack = balance.model.pull / pull  # below 1 where a firm pull would fold tiers together
     found = {
         "prior": (values * slopes).sum(axis=1),
-        "prior_weight": 1 + overstatement * precision / balance.model.pull,
+        "prior_weight": 1 + _UNSEEN_ERROR * overstatement * precision * slack / pull,
         **{PART + name: values[:, at] * slopes[:, at] for at, name in enumerate(names)},
         **{SLOPE + name: slopes[:, at] for at, name in enumerate(names)},
     }
@@ -67,13 +71,14 @@ def with_prior(
     return table.join(items, _ITEM, how="left", maintain_order="left")
 
 
-def _strengths(rankings: Rankings, options: Options) -> tuple[Balance, Floats]:
-    """The balance of the lists alone, and the variance of each strength."""
+def _strengths(rankings: Rankings, options: Options) -> tuple[Balance, Floats, Floats]:
+    """The balance of the lists alone, the variance of each strength, and the usual pull."""
     weight, start = weigh(rankings, options)
     evidence = Evidence.of(rankings.lists, weight)
-    found, pull = evidence.solve(evidence.pull(options.pull), start)
+    usual = evidence.pull(options.pull)
+    found, pull = evidence.solve(usual, start)
     balance = Balance(Model(rankings.lists, evidence.terms, pull), found.values)
-    return balance, own_variance(balance, weight, rankings.of_lists("count"))[0]
+    return balance, own_variance(balance, weight, rankings.of_lists("count"))[0], usual
 
 
 def importance(table: pl.DataFrame) -> pl.DataFrame:
