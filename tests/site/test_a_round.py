@@ -93,6 +93,11 @@ def test_a_round_from_invitation_to_closed_report(site, tab, capsys, screen, han
     owner.follow("button", "Close the round")
     owner.follow("link", "Final report")
     assert "Soil" in owner.page.inner_text("main")
+    owner.page.go_back()
+    owner.follow("link", "Reports")
+    with owner.page.expect_download() as saved:
+        owner.press("link", "Save Spring")
+    assert saved.value.suggested_filename == "Spring.html"
 
     ada.follow("link", "Rounds")
     ada.follow("link", "Spring")

@@ -215,7 +215,16 @@ def test_the_other_pages_are_accessible_and_fit(site, tab, screen):
     site.workspace.update()
     page = tab(site.link(), screen)
     files = [f"file?file=inbox/Spring/{name}.csv" for name in ("Ada", "eve")]
-    paths = ["", "files", *files, "reports", "experts", "round?topic=Spring", "round?topic=none"]
+    paths = [
+        "",
+        "files",
+        *files,
+        "reports",
+        "experts",
+        "expert?name=Ada",
+        "round?topic=Spring",
+        "round?topic=none",
+    ]
     urls = [f"{site.url}/owner/{path}" for path in paths]
     for url in [*urls, site.url, f"{site.url}/join/wrong", site.link("A" * 80)]:
         page.goto(url)

@@ -105,7 +105,7 @@ def test_the_owner_sees_who_is_late_and_who_is_missing(site):
     assert re.search("0 of 3 submitted, 1 late Ada .* Late Bruno Missing Chen Missing", text)
 
 
-def test_the_owner_uploads_a_roster_and_items(site):
+def test_the_owner_keeps_the_roster_and_the_items(site):
     owner = site.visitor()
     owner.act("experts", "replace", file=("people.csv", b"expert,conflicts\nAda,Soil\nBruno,\n"))
     owner.act("experts", "add", {"names": "ADA\r\n\r\nChen"})
@@ -113,7 +113,13 @@ def test_the_owner_uploads_a_roster_and_items(site):
     owner.act("settings", "save", {"name": "Spring", "answer": "order"}, items).raise_for_status()
     text = words(site.visitor("Ada").get("ballot?topic=Spring"))
     assert "Coral Lindqvist" in text and "Soil" not in text
-    owner.act("experts", "remove", {"expert": "Bruno"})
+    owner.act("expert?name=Chen", "save", {"conflicts": "Coral\r\nGlacier", "load": 2})
+    chen = panel.load_panel(site.workspace).experts["Chen"]
+    assert chen == panel.Expert("Chen", conflicts=("Coral", "Glacier"), load=2)
+    bruno, chen = site.link("Bruno"), site.link("Chen")
+    owner.act("expert?name=Bruno", "remove")
+    owner.act("expert?name=Chen", "revoke")
+    assert owner.get(bruno).status_code == owner.get(chen).status_code == 403
     assert list(panel.load_panel(site.workspace).experts) == ["Ada", "Chen"]
 
 
@@ -157,7 +163,7 @@ def take_a_round(site):
     assert "Result Rank Item 1 Malaria" in words(ada.get("round?topic=Spring"))
     assert ada.order("Soil", "Coral").status_code == 422
 
-    closed, past = re.findall(r'href="/owner/(\w+/[^"]+)"', owner.get("reports").text)[:2]
+    closed, past = re.findall(r'<a href="/owner/(\w+/[^"]+)"', owner.get("reports").text)[:2]
     report = owner.get(closed).raise_for_status()
     assert "Malaria" in report.text and "sandbox" in report.headers["Content-Security-Policy"]
     assert "Malaria" in owner.get(past).text

@@ -9,6 +9,7 @@ import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
+from urllib.parse import urlsplit
 
 import polars as pl
 
@@ -76,6 +77,11 @@ def invited(workspace: Workspace, experts: Iterable[str]) -> set[str]:
     """Those of the experts who hold a link."""
     ids = {key.split("/")[-2] for key in workspace.store.list(_FOLDER)}
     return {name for name in experts if Holder(name).id in ids}
+
+
+def is_local(url: str) -> bool:
+    """Whether links to this address can work only on the site's own machine."""
+    return urlsplit(url).hostname in ("127.0.0.1", "::1", "localhost")
 
 
 def digest(text: str) -> str:

@@ -1,5 +1,6 @@
 """A request that has passed the guards, as the pages see it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,7 +10,7 @@ from urllib.parse import quote, unquote, urlencode
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from rankwalk.errors import Choice, RankwalkError
+from rankwalk.errors import Choice, InputError, RankwalkError
 from rankwalk.site.links import Holder
 from rankwalk.site.rendering import render
 from rankwalk.workspace import panel
@@ -56,6 +57,16 @@ class Visit:
     def lines(self, name: str) -> list[str]:
         """The distinct lines of a field, trimmed and without the empty ones."""
         return list(dict.fromkeys(filter(None, map(str.strip, self.typed(name).splitlines()))))
+
+    def whole_number(self, name: str) -> int | None:
+        if (text := self.typed(name)) and not re.fullmatch("[0-9]{1,9}", text):
+            raise InputError(f"the {name} must be a whole number, not {text!r}")
+        return int(text) if text else None
+
+    def require_upload(self) -> Upload:
+        if self.upload is None:
+            raise InputError("choose a file first")
+        return self.upload
 
     def chosen(self, readings: Sequence[Choice]) -> Choice | None:
         """A reading is picked by its number, so a request cannot bring settings of its own."""

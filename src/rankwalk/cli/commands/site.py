@@ -49,5 +49,7 @@ def invite(arguments: Namespace) -> None:
     sys.stdout.flush()
     if not roster:
         tell(["The roster is empty. Add the experts on the site, or in experts.csv."])
+    elif links.is_local(url):
+        tell(["These links work only on this machine; --url gives the site's public address."])
     if not arguments.expert:  # apart from the table, so that a mail merge cannot send it
         tell([f"The owner's link: {links.issue(workspace, links.OWNER, url)}"])

@@ -1,5 +1,7 @@
 """The page on which an expert orders items, scores them or chooses between pairs."""
 
+from random import Random
+
 from starlette.responses import Response
 
 from rankwalk.site.expert import answers, rounds
@@ -33,7 +35,7 @@ def show(visit: Visit) -> Response:
         round=round_,
         receipt=receipt,
         items=items,
-        pairs=_pairs(list(items), fields) if round_.answer == "pairs" else {},
+        pairs=_pairs(visit.expert, list(items), fields) if round_.answer == "pairs" else {},
         fields=fields,
         takes_any_name=takes_any_name,
         last_topic=last_topic,
@@ -48,8 +50,10 @@ def submit(visit: Visit) -> Response:
     return visit.go("round", topic=round_.topic)
 
 
-def _pairs(items: list[str], fields: dict[str, str]) -> dict[str, tuple[str, str]]:
+def _pairs(expert: str, items: list[str], fields: dict[str, str]) -> dict[str, tuple[str, str]]:
     """The pairs to show by their field: those asked, and any other that was answered."""
+    # Each expert gets other pairs, and the same ones on every visit.
+    Random(expert).shuffle(items)
     known = set(items)
     answered = [pair for pair in answers.chosen_pairs(fields) if known.issuperset(pair)]
     pairs: dict[str, tuple[str, str]] = {}

@@ -33,12 +33,10 @@ def show(visit: Visit) -> Response:
 
 
 def keep(visit: Visit) -> Response:
-    if not rounds.asked_round(visit).is_open:
-        raise InputError("this round no longer takes lists")
-    if visit.upload is None:
-        raise InputError("choose a file first")
-    name = visit.upload.name.replace("\0", "").encode(errors="replace")
-    visit.workspace.store.write(_key(visit), name + b"\0" + visit.upload.content)
+    rounds.asked_round(visit).require_open(late_ok=False)
+    file = visit.require_upload()
+    name = file.name.replace("\0", "").encode(errors="replace")
+    visit.workspace.store.write(_key(visit), name + b"\0" + file.content)
     return visit.go("upload", topic=visit.topic)
 
 

@@ -13,13 +13,22 @@ PAGES = (
     Page("settings", opening.show, {"save": opening.save}),
     Page(
         "experts",
-        roster.show,
+        roster.show_all,
         {
             "add": roster.add,
             "replace": roster.replace,
-            "remove": roster.remove,
+            "invite-new": roster.invite_new,
+            "invite-all": roster.invite_all,
+        },
+    ),
+    Page(
+        "expert",
+        roster.show,
+        {
+            "save": roster.save,
             "invite": roster.invite,
             "revoke": roster.revoke,
+            "remove": roster.remove,
         },
     ),
     Page("files", files.show_all),

@@ -1,11 +1,13 @@
 """The owner's rounds: who has submitted, the consensus so far, assigning and closing."""
 
+from collections import Counter
 from functools import partial
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from rankwalk.errors import InputError
+from rankwalk.readers import counted
 from rankwalk.report.published import topic_report
 from rankwalk.site import links
 from rankwalk.site.owner import files
@@ -35,6 +37,7 @@ def show(visit: Visit) -> Response:
         round=round_,
         items=visit.panel.items_of(round_.topic).height,
         attendance=panel.attendance(visit.workspace, round_.topic),
+        loads=Counter(visit.panel.assigned([round_.topic])["expert"]),
         ranking=ranking_of(visit.workspace, round_),
         closings=[(number, each) for number, each in closings if each.topic == round_.topic],
         **files.troubles(visit.workspace, round_.topic),
@@ -42,11 +45,11 @@ def show(visit: Visit) -> Response:
 
 
 def assign(visit: Visit) -> Response:
-    load = visit.typed("load")
-    if not load.isdecimal():
-        raise InputError(f"the number of items for each expert must be whole, not {load!r}")
-    panel.assign_round(visit.workspace, asked_round(visit).topic, int(load))
-    return visit.go("round", "Each expert now sees the items assigned to them.", topic=visit.topic)
+    plan = panel.assign_round(visit.workspace, asked_round(visit).topic, visit.whole_number("load"))
+    if plan.is_empty():
+        raise InputError("nobody can take more items before they have submitted")
+    notice = f"Assigned items to {counted(plan['expert'].n_unique(), 'expert')}."
+    return visit.go("round", notice, topic=visit.topic)
 
 
 def close(visit: Visit) -> Response:

@@ -1,5 +1,14 @@
-// A ballot of scores or pairs, whose fields need no script but for the draft.
+// A ballot of scores or pairs.
 
 import { keepDraft } from "./draft.js";
 
-keepDraft(document.querySelector("#ballot"));
+const form = document.querySelector("#ballot");
+keepDraft(form);
+
+// Enter goes on to the next question. Left alone, it would submit a half-filled ballot.
+form.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !event.target.matches("input")) return;
+  event.preventDefault();
+  const next = event.target.closest(".score, .pair").nextElementSibling;
+  (next?.querySelector("[type=number], :checked") ?? form.elements.confidence).focus();
+});

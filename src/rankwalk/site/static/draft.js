@@ -1,9 +1,8 @@
 // Keeps a ballot's unsent answers in this browser, so that a reload loses nothing.
 
-const key = `rankwalk ${location.pathname}${location.search}`;
-
 /** Restore the form's draft, and save it on each change. `missing(name)` may add a field. */
 export function keepDraft(form, missing = () => {}) {
+  const key = `rankwalk ${location.pathname} ${form.dataset.topic}`;
   const status = form.querySelector("#draft");
   // A draft is out of date once its expert has submitted or withdrawn, here or elsewhere.
   const basis = form.dataset.basis;
@@ -29,6 +28,10 @@ export function keepDraft(form, missing = () => {}) {
     const answers = [...new FormData(form)].filter(([name]) => name !== "token");
     storage.setItem(key, JSON.stringify({ basis, answers }));
     status.textContent = "Draft saved, not yet submitted";
+  });
+  document.querySelector("#from-last")?.addEventListener("click", (event) => {
+    if (storage.getItem(key) && !confirm("Replace your draft by that list?")) event.preventDefault();
+    else storage.removeItem(key);
   });
   document.querySelector("#restored button").addEventListener("click", () => {
     storage.removeItem(key);

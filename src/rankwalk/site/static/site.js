@@ -36,5 +36,9 @@ for (const input of document.querySelectorAll("input[type=file]")) {
 
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  const form = event.target;
+  if (form.ariaBusy || (question && !confirm(question))) return event.preventDefault();
+  // A second click would drop the first one's answer, which may hold links that are shown once.
+  form.ariaBusy = true;
+  setTimeout(() => (form.ariaBusy = null), 5000);
 });
