@@ -7,13 +7,14 @@ import shutil
 import socket
 import sys
 from contextlib import suppress
+from http import HTTPStatus
 from importlib.metadata import version
 from urllib.parse import urlsplit
 
 import uvicorn
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from rankwalk.deployments.children import end_with_parent
 from rankwalk.deployments.home import user_folder
@@ -31,6 +32,22 @@ def same_origin_only(app: ASGIApp) -> ASGIApp:
             await app(scope, receive, send)
 
     return guarded
+
+
+def with_quick_retries(app: ASGIApp) -> ASGIApp:
+    """Prefect answers 503 when SQLite is busy for a moment, and clients then wait 2 s or more."""
+
+    async def advising(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_advice(message: Message) -> None:
+            if message.get("status") == HTTPStatus.SERVICE_UNAVAILABLE:
+                # The second header keeps these tries from counting toward the client's five.
+                advice = {"Retry-After": "0.05", "Prefect-Maintenance": "true"}
+                MutableHeaders(scope=message).update(advice)
+            await send(message)
+
+        await app(scope, receive, send_with_advice)
+
+    return advising
 
 
 async def create_database() -> None:
@@ -56,7 +73,7 @@ async def serve(listener: socket.socket, throwaway: bool) -> None:
 
     if throwaway:
         await create_database()
-    app = same_origin_only(create_app(ephemeral=throwaway))
+    app = same_origin_only(with_quick_retries(create_app(ephemeral=throwaway)))
     gc.freeze()
     gc.enable()
     config = uvicorn.Config(

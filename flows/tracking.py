@@ -7,7 +7,7 @@ import psutil
 from prefect.client.orchestration import SyncPrefectClient, get_client
 from prefect.client.schemas.filters import FlowFilter, FlowRunFilter, TaskRunFilter
 from prefect.client.schemas.objects import FlowRun
-from prefect.runtime import flow_run
+from prefect.context import FlowRunContext
 from prefect.states import Crashed
 
 PIPELINE, REPORTING = "rankwalk-pipeline", "rankwalk-report"
@@ -22,13 +22,15 @@ def process_labels() -> dict[str, str]:
 
 def claim_run() -> None:
     """Label the current flow run with this process, so that a later one can tell if it died."""
-    with get_client(sync_client=True) as client:
-        client.update_flow_run_labels(flow_run.id, {**process_labels()})
+    run, labels = _current_run(), process_labels()
+    if not labels.items() <= run.labels.items():
+        with get_client(sync_client=True) as client:
+            client.update_flow_run_labels(run.id, {**labels})
 
 
 def name_run(name: str) -> None:
     with get_client(sync_client=True) as client:
-        client.set_flow_run_name(flow_run.id, name)
+        client.set_flow_run_name(_current_run().id, name)
 
 
 def close_cut_off_runs(all_run_here: bool = False) -> None:
@@ -42,6 +44,12 @@ def close_cut_off_runs(all_run_here: bool = False) -> None:
             is_local = run.labels.get(_HOST) == socket.gethostname()
             if not _is_alive(str(run.labels[_PROCESS])) if is_local else all_run_here:
                 _close(client, run)
+
+
+def _current_run() -> FlowRun:
+    context = FlowRunContext.get()
+    assert context and context.flow_run, "only for use inside a flow"
+    return context.flow_run
 
 
 def _close(client: SyncPrefectClient, run: FlowRun) -> None:

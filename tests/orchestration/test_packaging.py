@@ -102,7 +102,7 @@ def test_serve_and_its_site_work_beside_a_users_own_flows(installation, project,
     with running(command, cwd=project, env=without_prefect(), stdout=subprocess.PIPE) as process:
         address = [process.stdout.readline() for _ in range(3)][-1].split()[-1]
         eventually((project / "results/latest/report.html").exists)
-        link = succeed([rankwalk, "invite", "."], cwd=project).splitlines()[1].split(",")[-1]
+        link = succeed([rankwalk, "invite", ".", "--owner"], cwd=project).strip()
         assert link.startswith(address)
         assert "<html" in httpx.get(link, follow_redirects=True, timeout=60).raise_for_status().text
 

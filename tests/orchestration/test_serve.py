@@ -1,5 +1,6 @@
 """`rankwalk serve`, started once under nohup; the last tests end it."""
 
+import asyncio
 import signal
 import subprocess
 from contextlib import contextmanager, suppress
@@ -19,10 +20,12 @@ from orchestration.helpers import (
     succeed,
     without_prefect,
 )
+from starlette.responses import Response
 from workspace.desk import BROKEN, configure, listing, new_workspace, order, send, write
 
 from rankwalk import Workspace
 from rankwalk.deployments.home import Home
+from rankwalk.deployments.server import with_quick_retries
 
 MARKUP = ["<img src=x onerror=alert(1)>", "**bold**", "[link](x)", "a|b", "{{ 7*7 }}"]
 
@@ -220,3 +223,15 @@ def test_a_bucket_is_served(in_bucket):
         eventually(lambda: counts(in_bucket, "w1/ada.csv"))
         submit(served, "w1/eve.csv")
         eventually((in_bucket.latest().folder / "report.html").exists)
+
+
+def test_prefects_client_keeps_trying_while_the_database_is_busy(prefect_server):
+    from prefect.client.base import PrefectHttpxAsyncClient
+
+    statuses = [200, *[503] * 8]
+
+    async def busy(scope, receive, send):
+        await Response(status_code=statuses.pop())(scope, receive, send)
+
+    client = PrefectHttpxAsyncClient(transport=httpx.ASGITransport(with_quick_retries(busy)))
+    assert asyncio.run(client.get("http://127.0.0.1/api/hello")).status_code == 200
