@@ -3,11 +3,12 @@
 name: rankwalk
 
 # The flow is part of the installed package, so there is no code to push or pull.
+# Without a pull step, Prefect would send workers to the folder that this was deployed from.
 build: null
 push: null
 pull:
   - prefect.deployments.steps.set_working_directory:
-      directory: /tmp
+      directory: "."
 
 definitions:
   pipeline: &pipeline

@@ -19,8 +19,9 @@ from rankwalk.deployments.watching import LONGEST_QUIET, watch
 from rankwalk.errors import RankwalkError
 from rankwalk.flows.pipeline import run_pipeline
 from rankwalk.flows.tracking import process_labels
+from rankwalk.readers import is_skipped
 from rankwalk.tasks.alerts import SUBMITTED, recipients, resource
-from rankwalk.workspace.paths import Workspace
+from rankwalk.workspace.paths import INBOX, Workspace
 
 
 def run_on_change(workspace: Workspace, poll_seconds: float) -> None:
@@ -31,7 +32,9 @@ def run_on_change(workspace: Workspace, poll_seconds: float) -> None:
         nonlocal deployment
         try:
             deployment = deployment or _apply(workspace)
-            _run_here(deployment)
+            # A new workspace has not failed while it awaits its first list.
+            if workspace.latest() or workspace.store.list(INBOX, is_skipped):
+                _run_here(deployment)
         except RankwalkError as error:  # only another change can mend it
             say(f"rankwalk: {error}")
         except Exception as error:  # the server or the disk may be back soon

@@ -123,4 +123,5 @@ def _dask_runner(dask: int | str | None) -> TaskRunner[Any]:
     if isinstance(dask, str):
         return DaskTaskRunner(address=dask)
     cluster = {"n_workers": dask, "threads_per_worker": 1, "host": "127.0.0.1"}
-    return DaskTaskRunner(cluster_kwargs=cluster | {"dashboard_address": None})
+    # Without TLS keys of its own, the cluster would run code for any user of the machine.
+    return DaskTaskRunner(cluster_kwargs=cluster | {"dashboard_address": None, "security": True})

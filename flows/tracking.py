@@ -65,7 +65,7 @@ def _close(client: SyncPrefectClient, run: FlowRun) -> None:
 
 def _identity(process: psutil.Process) -> str:
     """Process ids are used again, so the start goes with it: since boot, which no clock moves."""
-    return f"{process.pid}:{process.create_time() - psutil.boot_time():.1f}"
+    return f"{process.pid}:{process.create_time() - psutil.boot_time():.2f}"
 
 
 def _is_alive(identity: str) -> bool:

@@ -22,8 +22,9 @@ def fit_table(training: Any, target: Place | None = None, **recipe: Any) -> Rank
         target: A path or URL. The table is saved there, and `target` is returned.
         **recipe: The arguments of `RankTable.fit`, such as `by="sector"`.
 
-    >>> fit_table("train.parquet", "s3://lake/table.parquet", by="sector")  # doctest: +SKIP
-    's3://lake/table.parquet'
+    Example:
+        >>> fit_table("train.parquet", "s3://lake/table.parquet", by="sector")  # doctest: +SKIP
+        's3://lake/table.parquet'
     """
     files = [training] if is_place(training) else training
     if not _are_places(files):
@@ -57,8 +58,9 @@ def apply_table(
         output: `rank`, `uniform` or `normal`.
         drift: Return the table of `RankTable.drift` instead. A file is still written.
 
-    >>> apply_table("table.parquet", "today.csv", "ranked.parquet")  # doctest: +SKIP
-    'ranked.parquet'
+    Example:
+        >>> apply_table("table.parquet", "today.csv", "ranked.parquet")  # doctest: +SKIP
+        'ranked.parquet'
     """
     if is_place(data) == (target is None):
         raise InputError("give a file and a target, or else a data frame alone")

@@ -25,8 +25,9 @@ def ingest(source: Any, target: Place | None = None, **reading: Any) -> pl.DataF
         target: A `.parquet` path or URL. The table is written there, and `target` is returned.
         **reading: The settings of docs/files.md, such as `item="Ticker"`.
 
-    >>> ingest("inbox/", "s3://lake/lists.parquet")  # doctest: +SKIP
-    's3://lake/lists.parquet'
+    Example:
+        >>> ingest("inbox/", "s3://lake/lists.parquet")  # doctest: +SKIP
+        's3://lake/lists.parquet'
     """
     found = read_rankings(source, *split_settings(**reading))
     _warn(found.notes)
@@ -50,7 +51,8 @@ def build_operator(
             topics teach, and is taken as it is.
         **settings: The other arguments of `rankwalk.combine`, such as `method` and `features`.
 
-    >>> build_operator("lists.parquet", method="walk")  # doctest: +SKIP
+    Example:
+        >>> build_operator("lists.parquet", method="walk")  # doctest: +SKIP
     """
     if prepared:
         rankings, options = Rankings.from_table(lists), Options(**settings)
@@ -74,7 +76,8 @@ def solve(operator: Operator | Any, **settings: Any) -> Consensus:
         operator: What `build_operator` gave; or the lists themselves, to do both in one task.
         **settings: With lists, the arguments of `build_operator`.
 
-    >>> solve("lists.parquet", method="walk").ranking  # doctest: +SKIP
+    Example:
+        >>> solve("lists.parquet", method="walk").ranking  # doctest: +SKIP
     """
     if not isinstance(operator, Operator):
         operator = build_operator.fn(operator, **settings)
@@ -94,8 +97,9 @@ def write(result: Consensus | Operator | pl.DataFrame | pl.LazyFrame, target: Pl
             as `topic`, `from`, `to` and `probability`.
         target: A path or URL, whose extension gives the format.
 
-    >>> write(solve("lists.parquet"), "consensus.csv")  # doctest: +SKIP
-    'consensus.csv'
+    Example:
+        >>> write(solve("lists.parquet"), "consensus.csv")  # doctest: +SKIP
+        'consensus.csv'
     """
     if isinstance(result, Operator):
         result = _steps(result)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from orchestration.helpers import RANKWALK, copied, eventually, running, succeed
 from polars.testing import assert_frame_equal
-from workspace.desk import AT_ONCE, assert_same, send
+from workspace.desk import assert_same, configure, send
 
 from rankwalk import InputError, Workspace, io
 
@@ -102,7 +102,7 @@ def test_a_dask_cluster_gives_the_local_result_from_a_bucket_and_from_a_folder(
         Client(cluster) as client,
     ):
         for each in (remote, on_disk):
-            io.write(each.settings_file, f'{AT_ONCE}dask = "{cluster.scheduler_address}"'.encode())
+            configure(each, f'dask = "{cluster.scheduler_address}"\n')
             run_pipeline(str(each), report=False)
             assert_same_results(each, workspace)
         done = client.run(lambda dask_worker: dask_worker.state.executed_count)
@@ -133,3 +133,13 @@ def test_prefect_yaml_watch_and_a_process_worker_give_the_local_result_on_a_buck
         api.ask(f"deployments/{nightly['id']}/create_flow_run")
         eventually(lambda: api.completed("nightly"))
     assert_same_results(remote, workspace)
+
+
+@pytest.mark.slow
+def test_local_dask_workers_give_the_local_result(pipeline, workspace, tmp_path):
+    add_topics_and_features(workspace)
+    plain = copied(workspace, tmp_path / "plain")
+    plain.update()
+    configure(workspace, "dask = 2\n")
+    pipeline()
+    assert_same_results(workspace, plain)

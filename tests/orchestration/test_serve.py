@@ -42,9 +42,9 @@ def serving(workspace, *flags):
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
     workspace = new_workspace(tmp_path_factory.mktemp("served"))
-    send(workspace, "early/ada.csv", "AB")
     with serving(workspace) as served:
-        eventually(lambda: counts(workspace, "early/ada.csv"))
+        eventually(served.api.deployments)
+        submit(served, "early/ada.csv")
         yield served
 
 
@@ -68,6 +68,7 @@ def test_a_submission_shows_under_its_deployment_and_links_to_its_report(served)
     served.process.send_signal(signal.SIGHUP)
     submit(served, "early/bo.csv")
     eventually(lambda: not under_way(served))
+    assert {run["state_type"] for run in served.api.runs()} == {"COMPLETED"}
     assert served.api.completed("on-submission")[-1]["name"] == "added early/bo.csv"
     run = served.workspace.latest()
     assert f"({served.site}/owner/reports/{run.id})" in served.api.artifact("report")["data"]

@@ -134,6 +134,8 @@ def _prefect() -> Iterator[None]:
             raise
         server = httpx.URL(api).copy_with(userinfo=b"")
         first_line = str(cause).partition("\n")[0]
+        if isinstance(cause, httpx.HTTPStatusError) and cause.response.status_code == 401:
+            first_line = "it needs its password in PREFECT_API_AUTH_STRING"
         raise RankwalkError(f"the Prefect server at {server} failed: {first_line}") from None
     finally:
         EventsWorker.drain_all(timeout=5)  # while the server is still there
