@@ -1,7 +1,5 @@
 """What a workspace's report takes from its run."""
 
-import time
-from datetime import UTC, datetime
 from functools import partial
 
 import pytest
@@ -60,15 +58,15 @@ def test_late_and_waiting_files_are_shown(report, workspace):
     send(workspace, "w1/ada.csv", "ABC")
     send(workspace, "w1/stranger.csv", "CBA")
     update(workspace)
-    panel.open_round(workspace, "w1", deadline=datetime.now(UTC))
-    time.sleep(0.05)  # a file's time comes from a coarser clock
-    send(workspace, "w1/bo.csv", "BAC")
+    panel.open_round(workspace, "w1", deadline="2999-01-01")
+    panel.open_round(workspace, "w2", deadline="2001-01-01")
+    send(workspace, "w2/bo.csv", "BAC")
     update(workspace)
     page = report(workspace, "#topic=w1")
-    assert "Deadline" in text(page, "header")
+    assert "Deadline 1 January 2999" in text(page, "header")
     assert "1 file is late. 1 file is waiting." in text(page, ".summary")
     files = {row[0]: row[1] for row in rows(page, "#files")}
-    assert files == {"inbox/w1/bo.csv": "late", "inbox/w1/stranger.csv": "waiting"}
+    assert files == {"inbox/w2/bo.csv": "late", "inbox/w1/stranger.csv": "waiting"}
 
 
 def test_a_closed_round_shows_its_checksum_then_and_later(report, workspace, tmp_path):

@@ -92,9 +92,12 @@ class Analysis:
 
     @cached_property
     def set_aside(self) -> pl.DataFrame:
-        """The files of the topics shown and of no known topic, those that need care first."""
-        hidden = self.report.consensus.topics.join(self.topics, "topic", how="anti")
-        files = self.report.set_aside.join(hidden, "topic", how="anti", maintain_order="left")
+        """The files of the topics shown, and with no `topic` those that belong to no consensus."""
+        topic, files = pl.col("topic"), self.report.set_aside
+        if self.report.only is None:
+            known = topic.is_in(self.report.consensus.topics["topic"].implode())
+            files = files.with_columns(pl.when(known).then(topic))
+        files = files.filter(topic.is_null() | topic.is_in(self.topics["topic"].implode()))
         return files.sort(pl.col("status") == "superseded", maintain_order=True)
 
     @cached_property

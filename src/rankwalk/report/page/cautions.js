@@ -55,9 +55,8 @@ function unlinkedSets(topic) {
       "Items that were never compared",
       el(
         "p",
-        `No list links these ${number(topic.set_count)} sets of items. The order within a set ` +
-          "rests on evidence; the order between sets does not. One list with items from several " +
-          "sets would link them.",
+        `No list links these ${number(topic.set_count)} sets of items, so only the order within a ` +
+          "set rests on comparisons. One list with items from several sets would link them.",
       ),
       longTable(columns, topic.sets),
       notHeld(topic.set_count - topic.sets.length, "set"),

@@ -47,7 +47,8 @@ class Excerpt:
 
     @cached_property
     def topics(self) -> pl.DataFrame:
-        analysis, topic = self.analysis, pl.col("topic")
+        analysis, topic, weight = self.analysis, pl.col("topic"), pl.col("weight")
+        factor = (weight / (pl.col("confidence") * pl.col("count"))).fill_nan(None)
         by_topic = [
             self._marked.group_by(topic).agg(
                 pl.sum("thin"),
@@ -59,10 +60,11 @@ class Excerpt:
                 people=pl.sum("count"),
                 lists=pl.len(),
                 orderless=(~pl.col("orders")).sum(),
+                inferred=pl.col("inferred").any(),
                 has_top_k=(pl.col("top_k") | pl.col("is_padded")).any(),
             ),
             analysis.consensus.experts.group_by(topic).agg(
-                off=(pl.col("weight") == 0).sum(), has_counts=pl.max("count") > 1
+                off=(weight == 0).sum(), learned=factor.max() > 1.01 * factor.min()
             ),
             analysis.similarity.group_by(topic).agg(
                 twin_pairs=pl.sum("near_identical"),
@@ -77,16 +79,14 @@ class Excerpt:
         topics = analysis.topics.drop("iterations", "residual", "rows", "lists", "^unlisted$")
         for facts in by_topic:
             topics = topics.join(facts, "topic", how="left")
-        options = analysis.report.options
         return (
             topics.rename({"groups": "set_count"})
             .with_columns(
                 pl.col("effects_tried", "all_files").fill_null(0),
                 compared=topic.is_in(analysis.compared_topics.implode()),
-                learned=(bool(options.weights) | ~pl.col("has_counts")) & options.learns,
             )
             .sort("turn")
-            .drop("turn", "has_counts")
+            .drop("turn")
         )
 
     @cached_property

@@ -115,7 +115,10 @@ function warnings(topic) {
       const files = filesOf(topic).filter((file) => file.status === status).length;
       return files > 0 && ["files", `${count(files, "file is", "files are")} ${status}`];
     }),
-    topic.note && ["notes", "There is a note on these lists"],
+    topic.inferred && ["cautions", "An item that a list leaves out counts as ranked last"],
+    topic.note &&
+      topic.set_count === 1 &&
+      !topic.inferred && ["notes", "There is a note on these lists"],
   ];
   return told.filter(Boolean).map(([id, text]) => [sectionLink(topic, id, text), ". "]);
 }
