@@ -27,7 +27,12 @@ function methodName(row) {
   if (row.verdict === "baseline") return "Plain average";
   if (row.chosen) return strong(`This method (${row.method})`);
   const variant = row.method.replace(`${REPORT.method}, `, "");
-  const names = { "given weights": "Without learned weights", "no features": "Without features" };
+  const names = {
+    "given weights": "Without learned weights",
+    "no features": "Without features",
+    mean: "Mean rank or score",
+    percentile: "Mean percentile",
+  };
   return names[variant] ?? row.method;
 }
 

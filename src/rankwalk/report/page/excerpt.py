@@ -53,6 +53,7 @@ class Excerpt:
             self._marked.group_by(topic).agg(
                 pl.sum("thin"),
                 pl.first("few"),
+                items=pl.len(),
                 unsupported=(pl.col("voices") == 0).any(),
                 unranked=(pl.col("experts") == 0).sum(),
             ),
@@ -76,7 +77,9 @@ class Excerpt:
             analysis.unlisted,
             analysis.report.rounds,
         ]
-        topics = analysis.topics.drop("iterations", "residual", "rows", "lists", "^unlisted$")
+        topics = analysis.topics.drop(
+            "iterations", "residual", "rows", "items", "lists", "^unlisted$"
+        )
         for facts in by_topic:
             topics = topics.join(facts, "topic", how="left")
         return (
