@@ -16,7 +16,7 @@ def test_a_list_sent_again_under_another_name_counts_once(workspace):
     send(workspace, "w1/Ada week 1.csv", "ABC")
     send(workspace, "w1/bo.csv", "AB")
     update(workspace)
-    send(workspace, "w1/ada_v2 FINAL.csv", "CAB")
+    send(workspace, "w1/Ada week 1 (2).csv", "CAB")
     run = update(workspace)
     assert set_aside(run) == {"inbox/w1/Ada week 1.csv": "superseded"}
     assert set(run.lists["expert"]) == {"Ada", "bo"} and order(run, "w1") == "CAB"

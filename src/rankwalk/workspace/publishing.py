@@ -105,7 +105,7 @@ def _unclear_order(ingested: Ingested) -> list[str]:
     cause = (
         f"the dates {some(sorted(unclear))} in {some(files.sort())} can be read day or month first"
     )
-    return [f"{cause}, which keeps outcomes from earning a track record; write them as 2027-01-31"]
+    return [f"{cause}, so those topics have no part in the track record; write them as 2027-01-31"]
 
 
 def _as_csv(table: pl.DataFrame) -> bytes:

@@ -62,9 +62,10 @@ def solve_changed(ingested: Ingested, base: Run | None, solver: Solver, batches:
                 failed[table["topic"][0]] = str(outcome)
     if base and len(changed) < len(topics):
         parts.append(base.consensus.of_topics(set(topics["topic"]) - set(changed)))
-    if not parts:
+    if not parts and failed:
         topic, cause = next(iter(failed.items()))
         raise RankwalkError(f"{topic} has no consensus: {cause}")
+    parts = parts or [solve(Rankings.from_table(lists), options)]  # no lists give empty tables
     topics = pl.concat([topics, given])
     fresh = topics.join(earlier, ["topic", "fingerprint"], how="anti")["topic"]
     return Solved(Consensus.concat(parts), topics, sorted(set(fresh) - failed.keys()), failed)
