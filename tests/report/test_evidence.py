@@ -100,7 +100,7 @@ def test_explain_tells_ranks_scores_and_pairs_apart(workspace, capsys):
     workspace.update()
     assert main(["explain", str(workspace), "B"]) == 0
     told = capsys.readouterr().out
-    assert "ranked by 3 experts" in told
+    assert "ranked by 3 experts" in told and "taken as not judged" in told
     assert all(part in told for part in ("2 of 3", "scored 4 (2 of 3)", "won 1, lost 2, drew 1"))
 
 

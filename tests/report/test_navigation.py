@@ -33,6 +33,16 @@ def test_a_link_unfolds_the_ranking_as_far_as_its_item(report):
     expect(page.locator(".why")).to_be_in_viewport()
 
 
+def test_a_link_leads_to_its_item_again_and_back_returns_to_the_summary(report):
+    page = report(lists({"w1": LONG, "w2": dict.fromkeys(LONG, LONG["ada"][::-1])}))
+    for _ in range(2):
+        page.locator(".summary").get_by_role("link", name="item 1", exact=True).first.click()
+        expect(page.locator(".why")).to_be_in_viewport()
+    page.go_back()
+    expect(page.locator(".why")).to_have_count(0)
+    expect(page.locator(".summary")).to_be_in_viewport()
+
+
 def test_an_unknown_topic_or_item_says_so(report):
     page = report(SEASON, "#topic=week+7")
     assert "no topic week 7" in text(page, "[role=alert]") and not rows(page, "#ranking")

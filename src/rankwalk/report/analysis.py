@@ -12,6 +12,7 @@ from rankwalk.evaluation.features import importance
 from rankwalk.evaluation.influence import influence
 from rankwalk.evaluation.intervals import with_intervals
 from rankwalk.evaluation.similarity import similarity
+from rankwalk.evaluation.support import describe_experts, unlisted_conclusions
 from rankwalk.evaluation.track_record import expert_records
 from rankwalk.evaluation.what_if import affordable, ranks_without
 from rankwalk.methods import Consensus
@@ -22,7 +23,6 @@ from rankwalk.report.accuracy import Accuracy, quick_backtest
 from rankwalk.report.limits import of_topics
 from rankwalk.report.report_input import ReportInput
 from rankwalk.report.series import previous_topics
-from rankwalk.report.support import describe_experts, unlisted_conclusions
 
 
 @dataclass(frozen=True)

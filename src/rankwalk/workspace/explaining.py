@@ -5,9 +5,11 @@ from pathlib import Path
 import polars as pl
 
 from rankwalk.errors import InputError
+from rankwalk.evaluation.columns import with_defaults
 from rankwalk.evaluation.explanation import Explanation, causes, neighbours, placings
 from rankwalk.evaluation.features import effects
 from rankwalk.evaluation.intervals import with_intervals
+from rankwalk.evaluation.support import describe_experts, unlisted_conclusions
 from rankwalk.rankings import Rankings
 from rankwalk.readers.settings import DEFAULT_TOPIC
 from rankwalk.workspace.history import Change, last_changes
@@ -41,6 +43,9 @@ def explain(workspace: str | Path | Workspace, item: str, topic: str | None = No
     change = next(last_changes(run, [topic]), Change(run, [topic]))
     ranks, earlier = change.ranks_before(), change.run.previous
     before, notes = rows, consensus.notes
+    experts = describe_experts(with_defaults(rows.filter(pl.col("confidence") > 0)))
+    if not experts["inferred"].any():  # else the topic's own note says it
+        notes += unlisted_conclusions(experts, consensus.topics)["unlisted"].drop_nulls()
     if ranks.is_empty():
         notes.append("the topic has not changed since it was first published")
     else:

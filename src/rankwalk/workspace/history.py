@@ -126,8 +126,10 @@ def _other_inputs(run: Run, earlier: Run) -> Iterator[str]:
     for file in ("experts.csv", "items.csv", "rounds.csv"):
         if now.documents.get(file) != then.documents.get(file):
             yield f"{file} changed"
-    if now.version != then.version:
-        yield f"rankwalk went from version {then.version} to {now.version}"
+    if any(file.startswith("features/") for file in now.added + now.changed + now.removed):
+        yield "the feature files changed"
+    if (now.version, now.code) != (then.version, then.code):
+        yield f"another build of rankwalk, of version {now.version}, made this result"
 
 
 def _few(topics: list[str]) -> str:

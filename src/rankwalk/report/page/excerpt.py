@@ -7,10 +7,10 @@ import polars as pl
 
 from rankwalk.evaluation.explanation import duels, opinions
 from rankwalk.evaluation.features import parts
+from rankwalk.evaluation.support import item_voices
 from rankwalk.report.analysis import Analysis
 from rankwalk.report.limits import of_topics
 from rankwalk.report.series import ranks_in_previous
-from rankwalk.report.support import item_voices
 
 NEAR_TOP = 5  # times the top's size; far down a long ranking, large moves are noise
 # The room for any topic, for each of the three leading ones, and for all together.

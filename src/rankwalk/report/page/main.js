@@ -52,33 +52,39 @@ function unknownTopic() {
   ];
 }
 
-/** Open the item of the address, close any other, and give the row that has changed. */
-function showItem(topic, before) {
-  const lost = view.item != null && !topic.byName.has(view.item);
+/** Open the item of the address, and close any other. */
+function showItem(topic) {
+  const isLost = view.item != null && !topic.byName.has(view.item);
   const where = topic.isCut ? "the part of this topic that the page holds" : "this topic";
-  fill(byId("lost"), lost && ["There is no item ", strong(view.item), ` in ${where}.`]);
-  if (view.item !== before) byId("ranking")?.showItem();
-  const row = topic.byName.get(view.item ?? before);
-  return lost ? byId("lost") : row && byId(`item-${row.line}`);
+  fill(byId("lost"), isLost && ["There is no item ", strong(view.item), ` in ${where}.`]);
+  byId("ranking")?.showItem();
+}
+
+const itemButton = (item) => byId(`item-${topicNamed(view.topic)?.byName.get(item)?.line}`);
+
+/** Bring the section or item of the address into view, with the focus on it. */
+function reveal() {
+  const section = byId(view.section);
+  if (section) focusOn(section, { preventScroll: true });
+  section?.scrollIntoView();
+  if (view.item != null) (itemButton(view.item) ?? byId("lost"))?.focus();
 }
 
 function followAddress() {
   const before = view;
   view = readAddress();
-  if (addressOf(view) === addressOf(before)) return;
   const topic = topicNamed(view.topic);
   const isRedrawn = view.topic !== before.topic || view.search !== before.search;
   if (isRedrawn) draw(topic);
-  const item = topic && showItem(topic, isRedrawn ? undefined : before.item);
-  if (byId(view.section)) {
-    focusOn(byId(view.section), { preventScroll: true });
-    byId(view.section).scrollIntoView();
-  } else if (item) {
-    item.focus();
-  } else if (isRedrawn && before.topic) {
-    scrollTo(0, 0);
-    if (document.activeElement === document.body) focusOn(document.querySelector("h1"));
+  if (topic && view.item !== (isRedrawn ? undefined : before.item)) showItem(topic);
+  if (isRedrawn && before.topic) scrollTo(0, 0);
+  // What had the focus may have been drawn anew.
+  if (before.topic && document.activeElement === document.body) {
+    const closed = !isRedrawn && itemButton(before.item);
+    if (closed) closed.focus({ preventScroll: true });
+    else if (isRedrawn) focusOn(document.querySelector("h1"));
   }
+  if (addressOf(view) !== addressOf(before)) reveal();
 }
 
 function go(wanted, navigate = "assign") {
@@ -101,5 +107,7 @@ byId("print").onclick = () => print();
 byId("switch").hidden = REPORT.topics.length < 2;
 byId("bar").hidden = false;
 addEventListener("hashchange", followAddress);
+// A link to the present address fires no hashchange.
+addEventListener("click", ({ target }) => target.closest("a")?.hash === location.hash && reveal());
 addEventListener("resize", () => byId("heatmap")?.refit());
 followAddress();
