@@ -8,18 +8,28 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import polars as pl
+
 import rankwalk
 from benchmarks.shapes import panel
 from benchmarks.timing import best_time
-from rankwalk.workspace.paths import Workspace
-from rankwalk.workspace.updating import update
 
 EXAMPLE = Path(__file__).parents[1] / "data" / "example"
+
+
+def pairs(items: int, judges: int, each: int) -> pl.DataFrame:
+    lists = panel(items, judges * each, 2)
+    duels = lists.sort("rank").group_by("expert", maintain_order=True)
+    duels = duels.agg(winner=pl.first("item"), loser=pl.last("item"))
+    return duels.with_columns(expert=pl.format("judge{}", pl.int_range(pl.len()) % judges))
+
+
 SHAPES = {
     "52 weeks x 60 items x 30 experts": partial(panel, 60, 30, 30, topics=52),
     "500 items x 50 experts": partial(panel, 500, 50, 500),
     "1,000 topics x 50 items x 20 experts": partial(panel, 50, 20, 20, topics=1000),
     "100,000 items x 1,000 experts": partial(panel, 100_000, 1000, 500),
+    "200 items x 100 judges x 1,000 pairs": partial(pairs, 200, 100, 1000),
     "12 items x 20,000 experts": partial(panel, 12, 20_000, 4),
 }
 
@@ -35,19 +45,19 @@ def opening_time(page: Path) -> str:
 
 
 def measure(name: str, source: object, lists: object, page: Path) -> None:
-    alone = best_time(partial(rankwalk.combine, lists), 3)
+    alone = best_time(lambda: rankwalk.combine(lists).ranking, 3)
     whole = best_time(partial(rankwalk.write_report, source, page), 3)
     size = f"{page.stat().st_size / 1e6:5.2f} MB"
-    times = f"report {whole:6.2f} s   combine {alone:5.2f} s"
+    times = f"report {whole:6.2f} s   {whole / alone:5.0f}x combine"
     print(f"{name:<38} {times}   {size}   {opening_time(page)}", flush=True)
 
 
 def main() -> None:
     with TemporaryDirectory() as folder:
-        page, workspace = Path(folder, "report.html"), Workspace(Path(folder, "example"))
+        page, workspace = Path(folder, "report.html"), rankwalk.Workspace(Path(folder, "example"))
         shutil.copytree(EXAMPLE, workspace.root, ignore=shutil.ignore_patterns("store", "results"))
-        update(workspace)
-        measure("data/example", workspace.root, workspace.inbox, page)
+        workspace.update()
+        measure("data/example", workspace, workspace.inbox, page)
         for name, shape in SHAPES.items():
             measure(name, table := shape(), table, page)
 

@@ -45,7 +45,7 @@ def explain(workspace: str | Path | Workspace, item: str, topic: str | None = No
     before, notes = rows, consensus.notes
     experts = describe_experts(with_defaults(rows.filter(pl.col("confidence") > 0)))
     if not experts["inferred"].any():  # else the topic's own note says it
-        notes += unlisted_conclusions(experts, consensus.topics)["unlisted"].drop_nulls()
+        notes += unlisted_conclusions(experts, consensus.topics)["unlisted"].drop_nulls().to_list()
     if ranks.is_empty():
         notes.append("the topic has not changed since it was first published")
     else:
