@@ -36,6 +36,14 @@ def ranked_columns(frame: Frame, recipe: Recipe, *keys: str) -> tuple[str, ...]:
     return columns
 
 
+def run_edges(values: Array, bounds: Array) -> Array:
+    """Where each run of equal values starts, and where the last ends. Runs stop at `bounds`."""
+    is_new = np.ones(len(values) + 1, bool)
+    np.not_equal(values[1:], values[:-1], out=is_new[1:-1])
+    is_new[bounds] = True
+    return np.flatnonzero(is_new)
+
+
 class SortedColumn(NamedTuple):
     """The values that count, group after group from `bounds`, and in order within each."""
 
@@ -46,10 +54,7 @@ class SortedColumn(NamedTuple):
 
     def distinct(self) -> tuple[Array, Array]:
         """The distinct values of each group, and the rows where their runs start and end."""
-        is_new = np.ones(len(self.values) + 1, bool)
-        np.not_equal(self.values[1:], self.values[:-1], out=is_new[1:-1])
-        is_new[self.bounds] = True
-        edges = np.flatnonzero(is_new)
+        edges = run_edges(self.values, self.bounds)
         values = self.values if len(edges) > len(self.values) else self.values.take(edges[:-1])
         if values.dtype.kind == "f":
             values = values.astype(float, copy=False)

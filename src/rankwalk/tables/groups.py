@@ -8,11 +8,13 @@ import numpy as np
 import polars as pl
 
 from rankwalk.errors import InputError
+from rankwalk.parallel import on_cores
 from rankwalk.tables.frames import Frame
 from rankwalk.tables.numbers import Array, Column, Groups
 from rankwalk.tables.recipe import Recipe
 
 Key = tuple[str | None, ...]
+_CHUNK = 2**17
 
 
 class Grouping:
@@ -46,7 +48,18 @@ class Grouping:
         """Each row's group."""
         if not self.names:
             return 0
-        return self._renumber(*_distinct_keys([frame.column(name) for name in self.names]))
+        columns = [frame.column(name) for name in self.names]
+        step = max(_CHUNK, 200 * self.count)  # each chunk looks up its keys in Python
+        if len(frame) <= step:
+            return self._renumber(*_distinct_keys(columns))
+        groups = np.empty(len(frame), np.intp)
+
+        def number(start: int) -> None:
+            rows = slice(start, start + step)
+            groups[rows] = self._renumber(*_distinct_keys([column[rows] for column in columns]))
+
+        on_cores(number, range(0, len(frame), step))
+        return groups
 
     def _renumber(self, keys: list[Key], codes: Groups) -> Groups:
         numbers = [self.numbers.get(key, self.fallback) for key in keys]

@@ -15,11 +15,19 @@ import polars as pl
 from rankwalk.errors import InputError
 from rankwalk.parallel import on_cores
 from rankwalk.tables.curve import to_output
-from rankwalk.tables.fitting import ranked_columns
+from rankwalk.tables.fitting import ranked_columns, run_edges
 from rankwalk.tables.frames import Frame
 from rankwalk.tables.groups import Grouping, stable_order
 from rankwalk.tables.interpolation import interpolate
-from rankwalk.tables.numbers import Array, Column, Numbers, time_parser, training_numbers
+from rankwalk.tables.numbers import (
+    Array,
+    Column,
+    Groups,
+    Numbers,
+    groups_at,
+    time_parser,
+    training_numbers,
+)
 from rankwalk.tables.recipe import Output, Recipe
 
 _WORDS_AT_ONCE = 2**17  # of the bit sets of consecutive periods; they stay in the cache
@@ -47,10 +55,12 @@ def rank_periods(frame: Frame, walk: Walk, recipe: Recipe, output: Output, suffi
         raise InputError("periods are ranked without weights; leave out weight")
     columns = ranked_columns(frame, recipe, walk.time)
     frame.check_suffix(columns, suffix)
+    if walk.time in columns:
+        raise InputError(f"column {walk.time!r} cannot be ranked and also name the periods")
     periods = _number_periods(walk.time, frame.column(walk.time))
-    groups = np.broadcast_to(Grouping.found_in(recipe, frame)[1], len(frame))
+    groups = Grouping.found_in(recipe, frame)[1]
     order = stable_order(periods)
-    periods, groups = periods[order], groups[order]
+    periods, groups = periods[order], groups_at(groups, order)
     block = np.full((len(columns), len(frame)), np.nan)
 
     @np.errstate(all="ignore")
@@ -61,7 +71,8 @@ def rank_periods(frame: Frame, walk: Walk, recipe: Recipe, output: Output, suffi
         values = numbers.values[present]
         values = values.astype(float, copy=False) if values.dtype.kind == "f" else values
         ranking = _within if walk.within else _walk_forward
-        for rows, positions, totals in ranking(values, periods[present], groups[present], walk):
+        own = groups_at(groups, present)
+        for rows, positions, totals in ranking(values, periods[present], own, walk):
             outputs = to_output(positions, totals, recipe.descends(name), output)
             block[place, order[present[rows]]] = outputs
 
@@ -108,44 +119,54 @@ def _sortable(name: str, text: pl.Series) -> pl.Series:
 class _SortedRows:
     """Rows sorted by group and value. A row's place in that order is its slot."""
 
-    def __init__(self, values: Array, groups: Array) -> None:
-        order = values.argsort()
-        if groups.any():
+    def __init__(self, values: Array, groups: Groups) -> None:
+        order, self.group_starts = values.argsort(), np.array([0, len(values)])
+        if not isinstance(groups, int):
             order = order[stable_order(groups[order])]
+            self.group_starts = np.append(0, np.cumsum(np.bincount(groups)))
         self.values, self.slots = values[order], np.empty_like(order)
         self.slots[order] = np.arange(len(order))
-        self.group_starts = np.concatenate([[0], np.cumsum(np.bincount(groups))])
-        is_new = np.ones(len(order) + 1, bool)
-        np.not_equal(self.values[1:], self.values[:-1], out=is_new[1:-1])
-        is_new[self.group_starts] = True
-        edges = np.flatnonzero(is_new)
-        # For each slot, where its run of equal values starts and ends.
-        runs = np.cumsum(is_new[:-1])
-        self.tie_starts, self.tie_ends = edges.take(runs - 1), edges.take(runs)
+        self._edges = run_edges(self.values, self.group_starts)
+        self.has_ties = len(self._edges) <= len(order)
+        if self.has_ties:
+            runs = np.arange(len(self._edges) - 1, dtype=np.min_scalar_type(len(self._edges)))
+            self._runs = runs.repeat(np.diff(self._edges))
+
+    def tie_edge(self, slots: Array, side: int) -> Array:
+        """Where the runs of values equal to these start (side 0) or end (side 1)."""
+        if not self.has_ties:
+            return slots + side
+        edges: Array = self._edges[side:].take(self._runs.take(slots, mode="clip"))
+        return edges
 
 
 Ranked = Iterator[tuple[slice, Array, Array]]  # rows, their positions and their tables' totals
 
 
-def _within(values: Array, periods: Array, groups: Array, walk: Walk) -> Ranked:
-    groups = pl.Series(periods * (groups.max(initial=0) + 1) + groups).rank("dense").to_numpy()
-    rows = _SortedRows(values, groups)
-    positions = (rows.tie_starts + rows.tie_ends)[rows.slots] / 2 - rows.group_starts[groups]
-    yield slice(None), positions, np.diff(rows.group_starts)[groups]
+def _within(values: Array, periods: Array, groups: Groups, walk: Walk) -> Ranked:
+    tables = periods * (np.max(groups, initial=0) + 1) + groups
+    if not isinstance(groups, int):  # many of the pairs may not occur
+        tables = pl.Series(tables).rank("dense").to_numpy()
+    rows = _SortedRows(values, tables)
+    middles = (rows.tie_edge(rows.slots, 0) + rows.tie_edge(rows.slots, 1)) / 2
+    yield slice(None), middles - rows.group_starts[tables], np.diff(rows.group_starts)[tables]
 
 
-def _walk_forward(values: Array, periods: Array, groups: Array, walk: Walk) -> Ranked:
+def _walk_forward(values: Array, periods: Array, groups: Groups, walk: Walk) -> Ranked:
     """Rows come in the order of their periods."""
     count = int(periods.max(initial=0)) + 1
     window = min(int(walk.window or count), count)
     # A rolling window is done a span at a time, which keeps its time linear in the periods.
-    span = max(4 * window, 64)
+    span = max(3 * window, 32)
     for first in range(0, count, span):
         start, stop = periods.searchsorted([first - window, first + span])
-        rows = _SortedRows(values[start:stop], groups[start:stop])
+        rows = _SortedRows(values[start:stop], groups_at(groups, slice(start, stop)))
         for part, windows in _windows(rows.slots, periods[start:stop], first, window):
             at = slice(start + part.start, start + part.stop)
-            yield at, *_positions(rows, windows, rows.slots[part], groups[at])
+            yield (
+                at,
+                *_positions(values[at], rows.slots[part], groups_at(groups, at), rows, windows),
+            )
 
 
 class _Windows:
@@ -207,19 +228,20 @@ def _windows(
 
 
 def _positions(
-    rows: _SortedRows, windows: _Windows, slots: Array, groups: Array
+    values: Array, slots: Array, groups: Groups, rows: _SortedRows, windows: _Windows
 ) -> tuple[Array, Array]:
-    """The positions of these slots in their windows, and the windows' sizes."""
-    above = rows.tie_ends.take(slots)
-    bottom, top = (windows.count(rows.group_starts[end:].take(groups)) for end in (0, 1))
+    """The positions of these values in their windows, and the windows' sizes."""
+    above = rows.tie_edge(slots, 1)
+    bottom, top = (windows.count(rows.group_starts[side:].take(groups)) for side in (0, 1))
     reached = windows.count(above)
     left, right = windows.neighbours(above)
-    low = (windows.count(rows.tie_starts.take(left, mode="clip")) + reached) / 2 - bottom
-    high = (windows.count(rows.tie_ends.take(right, mode="clip")) + reached) / 2 - bottom
+    before = windows.count(rows.tie_edge(left, 0)) if rows.has_ties else reached - 1
+    after = windows.count(rows.tie_edge(right, 1)) if rows.has_ties else reached + 1
+    low, high = (before + reached) / 2 - bottom, (after + reached) / 2 - bottom
     # Beyond the window's range, the one neighbour gives the position.
     np.copyto(low, high, where=reached == bottom)
     np.copyto(high, low, where=reached == top)
-    values, left, right = (rows.values.take(each, mode="clip") for each in (slots, left, right))
+    left, right = rows.values.take(left, mode="clip"), rows.values.take(right, mode="clip")
     positions = interpolate(Numbers(values), left, right, low, high)
     positions[top == bottom] = np.nan
     return positions, top - bottom
