@@ -19,8 +19,8 @@ from rankwalk.readers import scan_features
 from rankwalk.tables import Drift, Output, Recipe, TableFile, check_choice
 from rankwalk.tables.frames import Frame, LazyFrame, polars_frame
 from rankwalk.tables.numbers import is_rankable, not_numbers, time_parser, training_numbers
-from rankwalk.tables.out_of_core import ParquetFrame, ranked_batches
-from rankwalk.tables.periods import Walk, rank_periods
+from rankwalk.tables.out_of_core import ranked_batches
+from rankwalk.tables.periods import Walk, number_periods, rank_periods
 from rankwalk.tables.recipe import chosen_columns, names
 from rankwalk.tables.sources import fit_curves
 from rankwalk.tables.storage import write_curves
@@ -40,7 +40,9 @@ def fit_files(files: Files, target: Place, recipe: Recipe = _DEFAULTS) -> TableF
     """Fit one table on the rows of all the files, and save it as `target`.
 
     Example:
-        >>> fit_files(["2025.csv", "2026.xlsx"], "table.parquet", Recipe(by="sector", knots=100))
+        >>> files = ["data/example/features/train/history.csv"]
+        >>> fit_files(files, "table.parquet", Recipe(columns="momentum", knots=10)).knots
+        {'momentum': 10}
     """
     with ExitStack() as stack:
         frames, columns = _open_alike(stack, _named(files), recipe)
@@ -62,7 +64,9 @@ def apply_file(
     """Write a file's rows with their features ranked by a saved table. Returns the drift table.
 
     Example:
-        >>> drift = apply_file("week.csv", "table.parquet", "ranks.csv", "uniform")
+        >>> week = "data/example/features/incoming/2026-W06.csv"
+        >>> apply_file(week, fit_files([week], "table.parquet"), "ranks.csv")["outside"].max()
+        0.0
     """
     check_choice("output", output, Output)
     table, drift = table if isinstance(table, TableFile) else TableFile(table), Drift()
@@ -72,8 +76,7 @@ def apply_file(
     folder = None if callable(target) else io.locate(target).parent
     write = _writer(target)
     with _blaming(str(source)), io.local(io.locate(source)) as path:
-        rows = _with_times(_respelled(_scan(path), needed), columns)
-        frame = ParquetFrame(rows, path) if path.suffix.lower() == ".parquet" else LazyFrame(rows)
+        frame = LazyFrame(_with_times(_respelled(_scan(path), needed), columns))
         frame.require(needed)
         frame.check_suffix(columns, suffix)
         _without_text(frame, columns)
@@ -97,7 +100,8 @@ def walk_file(
     The rows of the `history` files count as the file's own do, but are not written.
 
     Example:
-        >>> walk_file("panel.parquet", "ranks.parquet", Walk("date", window=20))
+        >>> walk_file("data/example/features/train/history.csv", "ranks.csv", Walk("week", 2))
+        240
     """
     check_choice("output", output, Output)
     write = _writer(target)
@@ -109,8 +113,10 @@ def walk_file(
         for name, frame in frames:
             with _blaming(name):
                 parts.append(frame.collect(needed if parts else frame.names))
-                parts[-1].check_suffix(columns, suffix)
-        with _blaming(", ".join(name for name, _ in frames)):
+                if len(frames) > 1:  # so that a bad period is blamed on its own file
+                    number_periods(walk.time, parts[-1].column(walk.time))
+        with _blaming(str(source)):
+            parts[0].check_suffix(columns, suffix)
             panel = _stacked([LazyFrame(part.data.lazy()).select(needed) for part in parts], walk)
             ranked = rank_periods(panel, walk, replace(recipe, columns=columns), output, "")
             ranks = {name: ranked[name].head(len(parts[0])) for name in columns}

@@ -117,8 +117,7 @@ def test_files_and_tables_in_parts_give_the_same_bits(
     tmp_path, monkeypatch, settings, knots, batch
 ):
     monkeypatch.setattr(out_of_core, "KNOTS_IN_MEMORY", knots)
-    for module in frames, out_of_core:
-        monkeypatch.setattr(module, "BATCH_VALUES", batch)
+    monkeypatch.setattr(frames, "BATCH_VALUES", batch)
     table, new = RankTable.fit(features(0), **settings), pl.concat(map(features, [0, 1]))
     new = new.with_columns(
         pl.col("g").cast(pl.Categorical),

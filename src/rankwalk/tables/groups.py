@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 import polars as pl
@@ -92,17 +92,19 @@ def _distinct_keys(columns: Sequence[Column]) -> tuple[list[Key], Groups]:
     keys: list[Key] = [()]
     codes: Groups = 0
     for column in columns:
-        values, own = _factorise(pl.Series("key", column))
+        distinct, own = factorise(pl.Series(column))
+        values = distinct.to_list()
         if len(keys) == 1:
             keys, codes = [(*keys[0], _text(value)) for value in values], own
         else:
-            pairs, codes = _factorise(pl.Series("key", codes * len(values) + own))
+            pairs, codes = factorise(pl.Series(codes * len(values) + own))
             keys = [(*keys[n // len(values)], _text(values[n % len(values)])) for n in pairs]
     return keys, codes
 
 
-def _factorise(column: pl.Series) -> tuple[list[Any], Array]:
+def factorise(column: pl.Series) -> tuple[pl.Series, Array]:
     """A column's distinct values, and each row's place among them."""
+    column = column.alias("key")
     if column.dtype == pl.String:
         column = column.cast(pl.Categorical(pl.Categories.random()))
     if (stored := column.to_physical()).dtype.is_integer() and len(column) > column.null_count():
@@ -114,13 +116,13 @@ def _factorise(column: pl.Series) -> tuple[list[Any], Array]:
             examples = np.full(most - least + 2, -1)
             examples[numbers] = np.arange(len(column))
             places = np.cumsum(examples >= 0) - 1
-            return column.gather(examples[examples >= 0]).to_list(), places.take(numbers)
+            return column.gather(examples[examples >= 0]), places.take(numbers)
     distinct = column.unique(maintain_order=True)
     numbered = distinct.to_frame().with_row_index()
     joined = column.to_frame().join(
         numbered, "key", "left", nulls_equal=True, maintain_order="left"
     )
-    return distinct.to_list(), joined["index"].to_numpy().astype(np.intp)
+    return distinct, joined["index"].to_numpy().astype(np.intp)
 
 
 def _text(part: object) -> str | None:

@@ -67,10 +67,11 @@ def is_rankable(dtype: pl.DataType) -> bool:
     return dtype.is_numeric() or dtype.is_temporal() or dtype == pl.Boolean
 
 
-def time_parser(example: str, text: pl.Expr) -> pl.Expr | None:
+def time_parser(example: str, text: pl.Expr, strict: bool = True) -> pl.Expr | None:
     """The text as times, if it is written in ISO 8601 as the example is."""
-    time = _ISO_TIME.fullmatch(example)
-    return text.str.to_datetime(time_zone="UTC" if time["zone"] else None) if time else None
+    if not (time := _ISO_TIME.fullmatch(example)):
+        return None
+    return text.str.to_datetime(time_zone="UTC" if time["zone"] else None, strict=strict)
 
 
 def training_numbers(name: str, column: Column) -> tuple[Numbers, Kind]:

@@ -8,11 +8,10 @@ from typing import IO
 import numpy as np
 import polars as pl
 
-from rankwalk.errors import InputError
 from rankwalk.progress import counting
 from rankwalk.tables.curve import Curve
 from rankwalk.tables.drift import Drift
-from rankwalk.tables.frames import BATCH_VALUES, Frame, LazyFrame, polars_frame
+from rankwalk.tables.frames import Frame, LazyFrame
 from rankwalk.tables.lookup import look_up
 from rankwalk.tables.numbers import Array, Groups, groups_at
 from rankwalk.tables.recipe import Output
@@ -86,30 +85,3 @@ def _precede(values: Array, groups: Groups, curve: Curve, end: int) -> Array:
 def _read(scratch: IO[bytes], start: int, count: int) -> Array:
     scratch.seek(8 * start)
     return np.frombuffer(scratch.read(8 * count)).copy()
-
-
-class ParquetFrame(LazyFrame):
-    """Read one batch at a time. polars would hold whole row groups for every core."""
-
-    def __init__(self, rows: pl.LazyFrame, path: Path) -> None:
-        super().__init__(rows)
-        self._path = path
-
-    def batches(self, names: Sequence[str]) -> Iterator[Frame]:
-        if len(self) * len(self.names) <= BATCH_VALUES:
-            yield from super().batches(names)
-            return
-        from pyarrow.parquet import ParquetFile
-
-        try:
-            with ParquetFile(self._path, pre_buffer=False, buffer_size=1 << 16) as file:
-                # Arrow lacks some of polars' types, such as Int128.
-                if pl.DataFrame(file.schema_arrow.empty_table()).schema != self.schema:
-                    yield from super().batches(names)
-                    return
-                for batch in file.iter_batches(BATCH_VALUES // len(names) + 1, columns=names):
-                    yield polars_frame(pl.DataFrame(batch))
-        except (OSError, ValueError) as error:
-            if getattr(error, "errno", None):  # the system's fault, not the file's
-                raise
-            raise InputError(f"the file is damaged: {str(error).splitlines()[0]}") from None

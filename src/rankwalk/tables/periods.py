@@ -4,9 +4,11 @@ No table is fitted. A column is sorted once, and a period's window is a set of b
 rows. Counting bits gives a value's rank in the window, and the nearest bits are its neighbours.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -17,7 +19,7 @@ from rankwalk.parallel import on_cores
 from rankwalk.tables.curve import to_output
 from rankwalk.tables.fitting import ranked_columns, run_edges
 from rankwalk.tables.frames import Frame
-from rankwalk.tables.groups import Grouping, stable_order
+from rankwalk.tables.groups import Grouping, factorise, stable_order
 from rankwalk.tables.interpolation import interpolate
 from rankwalk.tables.numbers import (
     Array,
@@ -31,6 +33,8 @@ from rankwalk.tables.numbers import (
 from rankwalk.tables.recipe import Output, Recipe
 
 _WORDS_AT_ONCE = 2**17  # of the bit sets of consecutive periods; they stay in the cache
+_DAYS = ("{}-%m-%d", "%d-%m-{}", "%m-%d-{}", "%d-%B-{}", "%B-%d-{}")
+_CLOCKS = ("", "-%H:%M", "-%H:%M:%S", "-%I:%M-%p", "-%I:%M:%S-%p")
 _ONE = np.uint64(1)
 
 
@@ -57,7 +61,7 @@ def rank_periods(frame: Frame, walk: Walk, recipe: Recipe, output: Output, suffi
     frame.check_suffix(columns, suffix)
     if walk.time in columns:
         raise InputError(f"column {walk.time!r} cannot be ranked and also name the periods")
-    periods = _number_periods(walk.time, frame.column(walk.time))
+    periods = number_periods(walk.time, frame.column(walk.time))
     groups = Grouping.found_in(recipe, frame)[1]
     order = stable_order(periods)
     periods, groups = periods[order], groups_at(groups, order)
@@ -80,7 +84,7 @@ def rank_periods(frame: Frame, walk: Walk, recipe: Recipe, output: Output, suffi
     return frame.with_block(columns, block, suffix)
 
 
-def _number_periods(name: str, column: Column) -> Array:
+def number_periods(name: str, column: Column) -> Array:
     """Each row's period, counted from 0 in the order of time."""
     times = pl.Series("time", column)
     times = times.fill_nan(None) if times.dtype.is_float() else times
@@ -89,31 +93,36 @@ def _number_periods(name: str, column: Column) -> Array:
         raise InputError(f"column {name!r} is empty, so the row has no period", place=place)
     if not len(times):
         return np.zeros(0, np.intp)
-    runs = times.rle().struct.unnest()  # panels mostly come a period at a time
-    times = runs["value"]
-    if times.dtype in (pl.String, pl.Categorical, pl.Enum):
-        times = _sortable(name, times.cast(pl.String))
-    return np.repeat(times.rank("dense").to_numpy().astype(np.intp) - 1, runs["len"].to_numpy())
+    distinct, places = factorise(times)
+    is_text = isinstance(distinct.dtype, pl.Categorical | pl.Enum | pl.String)
+    order = _text_order(name, distinct.cast(pl.String)) if is_text else distinct.rank("dense")
+    return (order.to_numpy().astype(np.intp) - 1).take(places)
 
 
-def _sortable(name: str, text: pl.Series) -> pl.Series:
-    """Periods that start with the year, in a form that sorts by time."""
-    if (parser := time_parser(text[0], pl.first())) is not None:
+def _text_order(name: str, text: pl.Series) -> pl.Series:
+    """Periods that are written as text, numbered from 1 if all their readings agree."""
+    orders = [times.rank("dense") for times in _readings(text) if not times.has_nulls()]
+    if orders and all(order.equals(orders[0]) for order in orders):
+        return orders[0]
+    row = 0 if orders else max((t.is_null().arg_max() or 0 for t in _readings(text)), default=0)
+    cure = "write all periods alike and with the year first, such as 2027-01-31 or 2027-W05"
+    raise InputError(f"column {name!r} holds {text[row][:40]!r}, whose order is unclear; {cure}")
+
+
+def _readings(text: pl.Series) -> Iterator[pl.Series]:
+    """The text in each form that a period may have; null where it does not fit."""
+    if (iso := time_parser(text[0], pl.first(), strict=False)) is not None:
         with suppress(pl.exceptions.PolarsError):
-            return text.to_frame().select(parser).to_series()
-    # 2027-W9 comes before 2027-W10.
-    padded = text.str.replace_all(r"\d+", "00000000$0").str.replace_all(r"0*(\d{8})", "$1")
-    patterns = padded.str.replace_all(r"\d+", "0")
-    is_odd = ~text.str.contains(r"^(19|20)\d\d(\W?[WQMHwqmh]?\d{1,2}){0,2}$") | (
-        patterns != patterns[0]
-    )
-    if is_odd.any():
-        row = is_odd.arg_true()[0]
-        cure = "write all periods alike and with the year first, such as 2027-01-31 or 2027-W05"
-        raise InputError(
-            f"column {name!r} holds {text[row][:40]!r}, whose order is unclear; {cure}"
-        )
-    return padded
+            yield text.to_frame().select(iso).to_series()
+        return
+    parts = text.str.strip_chars().str.replace_all(r"[\s,./-]+", "-")
+    for day, year, clock in product(_DAYS, ("%Y", "%y"), _CLOCKS):
+        if (year == "%Y") == bool(re.search(r"\d{4}", text[0])):
+            yield parts.str.to_datetime(day.format(year) + clock, strict=False)
+    # Years, halves, quarters, months and weeks. 2027-W9 comes before 2027-W10.
+    for letter in "", "H", "Q", "M", "W":
+        found = parts.str.extract_groups(rf"(?i)^((?:19|20)\d\d)-?{letter}(\d{{0,2}})$").struct
+        yield found[0].cast(int) * 100 + ("0" + found[1]).cast(int)
 
 
 class _SortedRows:
