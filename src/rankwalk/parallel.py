@@ -19,10 +19,15 @@ def on_cores(
 ) -> list[B]:
     """The results of the jobs, in order. With a `label`, such as "columns", they are counted.
 
-    A job that calls this runs its own jobs in turn, as waiting for the pool could deadlock.
+    Two kinds of caller run the jobs in turn, as their waiting for the pool could deadlock: the
+    pool's own threads, and those of a library such as polars, which Python names "Dummy".
     """
     jobs = list(jobs)
-    if not worthwhile or len(jobs) < 2 or threading.current_thread().name.startswith(_NAME):
+    if (
+        not worthwhile
+        or len(jobs) < 2
+        or threading.current_thread().name.startswith((_NAME, "Dummy-"))
+    ):
         results: Iterable[B] = map(work, jobs)
     else:
         results = _pool(os.getpid()).map(work, jobs)

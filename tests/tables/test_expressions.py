@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import polars as pl
 import pytest
 
@@ -32,3 +36,15 @@ def test_a_filter_on_ranks_is_not_pushed_past_them():
 def test_a_lazy_frame_is_checked_at_once():
     with pytest.raises(InputError, match="no column 'y'"):
         TABLE.apply(FRAME.lazy().drop("y"))
+
+
+def test_large_groups_do_not_deadlock_the_threads_of_polars():
+    program = """
+import numpy as np, polars as pl
+from rankwalk import RankTable
+frame = pl.DataFrame({"g": np.arange(300_000) % 2 / 2, **dict.fromkeys("abc", np.arange(300_000))})
+table = RankTable.fit(frame, by="g")
+assert table.apply(frame.lazy()).collect(engine="in-memory").equals(table.apply(frame))
+"""
+    one_thread = os.environ | {"POLARS_MAX_THREADS": "1"}
+    subprocess.run([sys.executable, "-c", program], env=one_thread, check=True, timeout=120)

@@ -270,5 +270,6 @@ def as_frame(data: Any, *layouts: Sequence[str]) -> Frame | None:
 
 def open_frame(data: Any, *layouts: Sequence[str]) -> Frame:
     if (frame := as_frame(data, *layouts)) is None:
-        raise InputError(f"give a polars, pandas, Arrow or NumPy table, not {type(data).__name__}")
+        given = f"{type(data).__module__}.{type(data).__name__}".removeprefix("builtins.")
+        raise InputError(f"give a polars, pandas, Arrow or NumPy table, not {given}")
     return frame

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,7 @@ class Walk:
     within: bool = False
 
     def __post_init__(self) -> None:
-        if self.window is not None and not (self.window >= 1 and self.window % 1 == 0):
+        if self.window is not None and not (isinstance(self.window, Integral) and self.window >= 1):
             raise InputError(f"window must be a number of periods from 1 up, not {self.window!r}")
         if self.window and self.within:
             raise InputError("give window or within, not both")
@@ -164,7 +165,7 @@ def _within(values: Array, periods: Array, groups: Groups, walk: Walk) -> Ranked
 def _walk_forward(values: Array, periods: Array, groups: Groups, walk: Walk) -> Ranked:
     """Rows come in the order of their periods."""
     count = int(periods.max(initial=0)) + 1
-    window = min(int(walk.window or count), count)
+    window = min(walk.window or count, count)
     # A rolling window is done a span at a time, which keeps its time linear in the periods.
     span = max(3 * window, 32)
     for first in range(0, count, span):

@@ -55,7 +55,7 @@ def _batches(data: Any) -> Batches | None:
     if hasattr(data, "npartitions"):
         return lambda: (open_frame(part.compute()) for part in data.partitions)
     if isinstance(data, list | tuple):  # of frames, and not of an array's rows
-        is_batched = bool(data) and hasattr(data[0], "columns")
+        is_batched = bool(data) and hasattr(type(data[0]), "columns")
     else:
         is_batched = isinstance(data, Iterable) and not isinstance(data, str | bytes | dict)
         is_batched = is_batched and as_frame(data) is None
