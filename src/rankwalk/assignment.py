@@ -8,6 +8,7 @@ way form a polymatroid, on which the greedy choice is optimal (Federgruen and Gr
 import heapq
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
@@ -105,6 +106,8 @@ class _Plan:
     def __init__(self, allowed: Mask, before: Mask, loads: Ints, rng: np.random.Generator) -> None:
         self.allowed, self.before, self.spare, self.rng = allowed, before, loads.copy(), rng
         self.given = np.zeros_like(allowed, order="F")
+        self.may_swap, reach = loads > 0, allowed.sum(axis=1)
+        self.is_generalist = reach > reach.max() / 2
 
     def fill(self, doubt: Floats) -> None:
         """Hand out every review, in proportion to the root of each item's `doubt`, a variance.
@@ -128,12 +131,12 @@ class _Plan:
     def _place(self, item: int) -> bool:
         """Give an item one more expert, by the shortest chain of swaps that ends at a free one."""
         displaced_by: dict[int, tuple[int, int] | None] = {item: None}
-        queue, unvisited = deque([item]), np.ones(len(self.spare), dtype=bool)
+        queue, unvisited = deque([item]), self.may_swap.copy()
         while queue:
             item = queue.popleft()
             takers = np.flatnonzero(self.allowed[:, item] & ~self.given[:, item] & unvisited)
             if len(free := takers[self.spare[takers] > 0]):
-                expert = self._least_overlap(free, item)
+                expert = self._best_taker(free, item)
                 self.spare[expert] -= 1
                 self.given[expert, item] = True
                 while step := displaced_by[item]:
@@ -141,17 +144,21 @@ class _Plan:
                     item = step[1]
                 return True
             unvisited[takers] = False
-            for taker, other in np.argwhere(self.given[takers]).tolist():
+            for taker, other in np.argwhere(self.given[takers]).tolist() if len(takers) else ():
                 if other not in displaced_by:
                     displaced_by[other] = takers[taker], item
                     queue.append(other)
+        self.may_swap = unvisited  # no chain through the others can ever end at a free expert
         return False
 
-    def _least_overlap(self, free: Ints, item: int) -> int:
-        """The expert whose items have met this one least, since new pairs tell most."""
+    def _best_taker(self, free: Ints, item: int) -> int:
+        """Specialists first, which spares swaps; then one whose items have met this one least."""
         met = np.flatnonzero(self.given[self.given[:, item]].any(axis=0))
         overlap = self.given[:, met][free].sum(axis=1)
-        return int(free[np.lexsort((self.rng.random(len(free)), -self.spare[free], overlap))[0]])
+        order = np.lexsort(
+            (self.rng.random(len(free)), -self.spare[free], overlap, self.is_generalist[free])
+        )
+        return int(free[order[0]])
 
     def link(self) -> Ints:
         """Join groups of items that no list connects. Gives the label of each item's group."""
@@ -266,6 +273,7 @@ def _allowed(
     return allowed
 
 
+@lru_cache(maxsize=2**16, typed=True)
 def _key(name: object) -> str:
     return str(name).strip().casefold()
 

@@ -51,11 +51,15 @@ def test_one_expert_under_two_names_in_one_file_waits(workspace):
     assert "under the names 'ada', 'al'" in run.rejected["reason"].item()
 
 
-def test_a_run_says_why_nothing_counts_if_all_are_strangers(workspace):
+def test_a_panel_without_a_list_has_an_empty_result(workspace):
     write(workspace, "experts.csv", "expert\nada\n")
+    assert order(update(workspace)) == ""
     send(workspace, "eve.csv", "AB")
-    with pytest.raises(InputError, match="roster lacks 'eve'"):
-        update(workspace)
+    hand_in(workspace, "ada", None, "BA")
+    assert order(update(workspace)) == "BA"
+    panel.withdraw(workspace, "ada", "default")
+    run = update(workspace)
+    assert (order(run), set_aside(run)) == ("", {"inbox/eve.csv": "waiting"})
 
 
 @pytest.mark.parametrize("conflicts", ["D", "d", "Delta", "uni-x", '"Q, D"'])

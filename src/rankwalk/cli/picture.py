@@ -19,7 +19,7 @@ def show_status(workspace: Workspace, topic: str | None) -> None:
     try:
         run, features = latest_run(workspace), feature_lines(workspace)
         rounds, is_round = round_lines(workspace, topic)
-        if run and not (is_round and topic not in run.table("topics")["topic"]):
+        if run and (not (topic and is_round) or topic in run.table("topics")["topic"]):
             show_run(run, topic, with_experts=True)
         elif not (features or is_round):
             published_run(workspace)

@@ -9,7 +9,8 @@ import polars as pl
 
 from rankwalk.errors import InputError
 from rankwalk.evaluation.preparation import prepare
-from rankwalk.methods import Consensus
+from rankwalk.methods import Consensus, solve
+from rankwalk.rankings import Rankings
 from rankwalk.readers import DEFAULT_TOPIC, by_note, some
 from rankwalk.workspace.drafts import Draft
 from rankwalk.workspace.features.evidence import consensus_features
@@ -71,19 +72,13 @@ def ingest(draft: Draft) -> Ingested:
     record = _record(draft, inputs, panel)
     if draft.base and draft.base.record.fingerprint == record.fingerprint:
         return Ingested(inputs, record, is_new=False)
-    found, frozen = (
-        gather(inputs.ledger, inputs.readings, panel, settings),
-        load_frozen(workspace, panel),
-    )
-    lost = inputs.readings.lost
+    found = gather(inputs.ledger, inputs.readings, panel, settings)
+    frozen, lost = load_frozen(workspace, panel), inputs.readings.lost
     set_aside = [each for each in record.rejected if each.file not in lost] + found.set_aside
     set_aside += [SetAside(file=file, status="rejected", reason=lost[file]) for file in lost]
     record.rejected = [_with_topic(each) for each in set_aside]
     record.failed_topics = frozen.damaged
-    if found.lists.is_empty() and not frozen.lists:
-        raise _nothing_usable(workspace, record.rejected)
-
-    lists, features = found.lists, None
+    lists, features, given = found.lists, None, frozen.consensus
     if len(lists):
         rules = panel.name_rules(settings.names)
         features, notes = consensus_features(
@@ -99,10 +94,12 @@ def ingest(draft: Draft) -> Ingested:
             features=features,
             stood=found.stood,
         )
+    elif not (panel.experts or panel.rounds):
+        raise _nothing_usable(workspace, [f for f in set_aside if f.file.startswith(INBOX)])
+    elif given is None:  # a panel that awaits its first list has an empty result, and no fault
+        given = solve(Rankings.from_table(lists), settings.consensus)
     lists = frozen.in_place_of(lists)
-    return Ingested(
-        inputs, record, True, lists, found.truth, features, frozen.consensus, found.stood
-    )
+    return Ingested(inputs, record, True, lists, found.truth, features, given, found.stood)
 
 
 def _strays(versions: pl.DataFrame, lists: pl.DataFrame) -> list[str]:
@@ -164,8 +161,6 @@ def _present(draft: Draft) -> Inputs:
     settings = parse_settings(documents.get(SETTINGS, b""))
     readings = Readings(store, settings)
     intake = take_in(workspace, stamps, documents, draft.ledger, readings, draft.time)
-    if not _has_files(intake.ledger, INBOX):
-        raise _nothing_usable(workspace, [f for f in intake.set_aside if f.file.startswith(INBOX)])
     return Inputs(settings, documents, intake.ledger, readings, intake)
 
 

@@ -24,6 +24,7 @@ from rankwalk.workspace.panel.submissions import (
     Submission,
     attendance,
     last_list,
+    owes,
     submission,
     topics,
 )
@@ -31,7 +32,7 @@ from rankwalk.workspace.panel.submitting import preview, submit, submit_list, wi
 
 __all__ = [
     "Closing", "Expert", "Panel", "Round", "Submission", "add_experts", "assign_round",
-    "attendance", "close", "closed_file", "last_list", "load_panel", "open_round",
+    "attendance", "close", "closed_file", "last_list", "load_panel", "open_round", "owes",
     "pairs_to_judge", "panel_of", "preview", "read_table", "readings_of", "remove_expert",
     "reopen", "save_reading", "set_experts", "set_items", "settle", "submission", "submit",
     "submit_list", "topics", "withdraw",

@@ -27,16 +27,20 @@ def write_sheets(
     about = pl.concat_str(facts, separator="; ", ignore_nulls=True).replace("", None)
     items = items.select("item", about=about)
     io.make_folder(folder)
-    for expert, names in panel.assigned([topic]).group_by("expert").agg("item").rows():
-        name = f"{require_file_name(expert)}.{file_format}"
-        if name in present and expert not in renewed:
-            continue
-        given = lists.filter(expert=expert)
+    assigned = dict(panel.assigned([topic]).group_by("expert").agg("item").rows())
+
+    def write(expert: str) -> None:
+        place = folder / f"{require_file_name(expert)}.{file_format}"
+        if place.name in present and expert not in renewed:
+            return
+        names, given = assigned[expert], lists.filter(expert=expert)
         sheet = _pairs(names, given) if answer == "pairs" else _list(names, given, answer, items)
         if file_format == "csv":
-            io.write(folder / name, as_csv(sheet))
+            io.write(place, as_csv(sheet))
         else:
-            write_table(sheet, folder / name)
+            write_table(sheet, place)
+
+    io.at_once(write, list(assigned))
 
 
 def pairs_to_judge(items: list[str]) -> list[tuple[str, str]]:

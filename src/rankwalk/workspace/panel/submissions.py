@@ -101,6 +101,12 @@ def attendance(workspace: Workspace, topic: str) -> pl.DataFrame:
     return pl.concat(parts, how="diagonal").sort("expert")
 
 
+def owes(workspace: Workspace, expert: str, topic: str) -> bool:
+    """Whether an expert has sent nothing on a topic, or has been given more items since."""
+    inbox = RoundInbox(workspace, topic, expert)
+    return inbox.sent.is_empty() or expert in inbox.owing()
+
+
 def topics(workspace: Workspace) -> list[str]:
     """The rounds that were opened and the inbox's subfolders, in their natural order."""
     folders = [
