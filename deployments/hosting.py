@@ -84,6 +84,9 @@ def own_server(
         "PREFECT_SERVER_UI_API_URL": "/api",
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(folder / "ui"),
     }
+    # A client would otherwise begin by asking for a token that the server does not use.
+    has_csrf = environment.get("PREFECT_SERVER_CSRF_PROTECTION_ENABLED", "false")
+    environment["PREFECT_CLIENT_CSRF_SUPPORT_ENABLED"] = has_csrf
     if throwaway:
         environment["PREFECT_LOGGING_TO_API_ENABLED"] = "false"
     arguments = [str(listener.fileno()), "throwaway" if throwaway else "lasting"]
