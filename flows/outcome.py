@@ -100,9 +100,8 @@ class Outcome:
         named = changes.head(_NAMED_FILES).with_columns(pl.col("file").str.strip_prefix("inbox/"))
         groups = named.group_by("change", maintain_order=True).agg(pl.col("file").str.join(", "))
         more = f" and {changes.height - named.height:,} more" * (changes.height > named.height)
-        self._name.append(
-            "; ".join(map(" ".join, groups.rows())) + more or "same files, solved anew"
-        )
+        files = "; ".join(f"{change} {files}" for change, files in groups.iter_rows())
+        self._name.append(files + more if files else "same files, solved anew")
 
     def _note_file(self, file: SetAside, is_new: bool) -> None:
         if file.status == "rejected":

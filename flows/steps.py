@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import polars as pl
 from prefect import Task
@@ -24,6 +24,7 @@ from rankwalk.workspace.ingesting import Ingested
 from rankwalk.workspace.paths import SETTINGS, Workspace
 from rankwalk.workspace.runs import Run
 from rankwalk.workspace.settings import load_settings
+from rankwalk.workspace.solving import Solved
 from rankwalk.workspace.updating import Steps
 
 T = TypeVar("T")
@@ -38,9 +39,13 @@ BATCHES_PER_WORKER, BATCHES_ON_A_CLUSTER = 2, 32
 def steps_as_tasks(workspace: Workspace, outcome: Outcome) -> Iterator[Steps]:
     """The steps for `update_all`. A cluster is started or joined only if one of them needs it."""
     dask = None
+    with suppress(InputError):  # the update meets it too, and records it for `status`
+        dask = load_settings(workspace).run.dask
+    if isinstance(dask, str):
+        batches, reaches_files = BATCHES_ON_A_CLUSTER, not workspace.local
+    else:
+        batches, reaches_files = BATCHES_PER_WORKER * dask if dask else 1, bool(dask)
     with ExitStack() as stack:
-        with suppress(InputError):  # the update meets it too, and records it for `status`
-            dask = load_settings(workspace).run.dask
         runner = cache(lambda: stack.enter_context(_dask_runner(dask)))
 
         def submit(task: Task[..., Any], parameters: dict[str, Any]) -> Callable[[], Any]:
@@ -51,12 +56,10 @@ def steps_as_tasks(workspace: Workspace, outcome: Outcome) -> Iterator[Steps]:
             outcome.is_new = ingested.is_new
             return ingested
 
-        is_remote = isinstance(dask, str)
-        reaches_files = dask and not (is_remote and workspace.local)
         yield Steps(
             ingest=ingest,
             solve=partial(_solve, submit=submit if dask else None),
-            batches=BATCHES_ON_A_CLUSTER if is_remote else BATCHES_PER_WORKER * int(dask or 0) or 1,
+            batches=batches,
             publish=_publish,
             fit=_fit,
             apply=partial(_apply, submit=submit if reaches_files else None),
@@ -81,9 +84,9 @@ def _solve(
     return [_result_or(RankwalkError, call) for call in calls]
 
 
-def _publish(*arguments: Any) -> Run:
+def _publish(draft: Draft, ingested: Ingested, solved: Solved) -> Run:
     # Unquoted, Prefect would search the record of each of the workspace's files for futures.
-    return workspaces.publish(*map(quote, arguments))  # type: ignore[call-overload, no-any-return]
+    return workspaces.publish(draft, cast(Ingested, quote(ingested)), cast(Solved, quote(solved)))
 
 
 def _fit(files: Mapping[str, io.Location], recipe: Recipe, target: io.Location) -> None:
