@@ -87,6 +87,7 @@ def assert_same_results(found, expected):
         assert ranked[0] == ranked[1]
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_local_result_from_a_bucket_and_from_a_folder(
     prefect_server, workspace, bucket, tmp_path
 ):

@@ -156,6 +156,7 @@ def test_features_are_ranked_without_a_consensus(pipeline, workspace):
     assert list(workspace.ranked_features.iterdir()) and workspace.latest() is None
 
 
+@pytest.mark.slow
 def test_the_next_run_closes_one_that_was_killed_but_not_one_that_is_alive(
     pipeline, workspace, api
 ):

@@ -16,6 +16,8 @@ import pytest
 from orchestration.helpers import counts, eventually, running, succeed, without_prefect
 from workspace.desk import listing, send
 
+from rankwalk import io
+
 CHECKOUT = Path(__file__).parents[2]
 
 
@@ -60,11 +62,6 @@ def from_wheel(wheel, tmp_path_factory):
 
 
 @pytest.fixture
-def from_git(source, tmp_path):
-    return install(f"git+{source.as_uri()}", tmp_path / "from-git")
-
-
-@pytest.fixture
 def project(tmp_path):
     """A user's own Prefect project."""
     for name in ("flows", "tasks", "deployments"):
@@ -93,9 +90,17 @@ def test_the_dockerfile_copies_all_that_the_wheel_is_built_from(source):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("installation", ["from_wheel", "from_git"])
-def test_serve_and_its_site_work_beside_a_users_own_flows(installation, project, request):
-    rankwalk = request.getfixturevalue(installation) / "rankwalk"
+def test_a_git_url_installs_what_the_wheel_does(source, from_wheel, tmp_path):
+    def files(scripts):
+        [package] = scripts.parent.glob("lib/*/site-packages/rankwalk")
+        return set(io.list_files(package, skip="__pycache__".__eq__))
+
+    assert files(install(f"git+{source.as_uri()}", tmp_path)) == files(from_wheel)
+
+
+@pytest.mark.slow
+def test_serve_and_its_site_work_beside_a_users_own_flows(from_wheel, project):
+    rankwalk = from_wheel / "rankwalk"
     succeed([rankwalk, "init", "."], cwd=project)
     (project / "inbox/ada.csv").write_text(listing(["Oslo", "Rome"]))
     command = [rankwalk, "serve", ".", "--port", 0]

@@ -138,6 +138,7 @@ def test_what_cannot_work_is_refused_at_the_start(served, workspace):
     assert "ASCII" in refusal(workspace, "--port", 0, PREFECT_SERVER_API_AUTH_STRING="ada:pässwort")
 
 
+@pytest.mark.slow
 def test_the_run_command_uses_the_running_server(served):
     eventually(lambda: not under_way(served))
     succeed([*RANKWALK, "run", served.workspace], env=without_prefect())
@@ -145,6 +146,7 @@ def test_the_run_command_uses_the_running_server(served):
     assert (last["name"], last["deployment_id"]) == ("nothing new", None)
 
 
+@pytest.mark.slow
 def test_the_ui_takes_the_password_and_shows_markup_as_text(served):
     api = served.api
     send(served.workspace, "zz/ada.csv", MARKUP)
