@@ -29,19 +29,35 @@ Columns = str | Iterable[str]
 
 
 class Reading(TypedDict, total=False):
-    """How files are read, where they do not say; docs/files.md has these and the rarer ones."""
+    """How files are read, where they do not say; docs/files.md describes each."""
 
     item: Columns
     rank: Columns
     score: Columns
     expert: Columns
-    topic: str
-    confidence: str
+    topic: Columns
+    list: Columns
+    confidence: Columns
+    criterion: Columns
+    side: Columns
+    result: Columns
     ignore: Columns
     layout: str
     sheet: Columns
+    sheets_are: str
+    separator: str
+    header: int
     not_ranked: Columns
+    levels: str
+    decimal: str
+    confidence_scale: float
+    criterion_weights: Mapping[str, float]
+    repeats: str
+    resent: str
+    exact: bool
     aliases: Mapping[str, str]
+    experts: Mapping[str, str]
+    allowed: Iterable[str]
     confidences: Mapping[str, float]
     truth_reading: Mapping[str, Any]
 

@@ -4,10 +4,10 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import polars as pl
 
+from rankwalk.io import Location
 from rankwalk.progress import reporting_to
 from rankwalk.writers import write_csv, write_table
 
@@ -15,7 +15,7 @@ TERMINAL_ROWS = 50
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def emit(table: pl.DataFrame | pl.LazyFrame, output: Path | None) -> None:
+def emit(table: pl.DataFrame | pl.LazyFrame, output: str | Location | None) -> None:
     """Send a command's result where the user asked for it."""
     if output:
         write_table(table, output)

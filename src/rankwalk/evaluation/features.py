@@ -40,11 +40,9 @@ def with_prior(
     if not table["confidence"].max() or not names:
         return table
     rankings = Rankings.from_table(table)
-    lists, items = (
-        rankings.lists,
-        pl.DataFrame(
-            {"topic": rankings.topics.gather(rankings.lists.items.owner), "item": rankings.items}
-        ),
+    lists = rankings.lists
+    items = pl.DataFrame(
+        {"topic": rankings.topics.gather(lists.items.owner), "item": rankings.items}
     )
     balance, variance, pull = _strengths(rankings, options)
     scores = NormalScores(features, outcomes.topics if outcomes else rankings.topics.to_list())

@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from rankwalk.cli.reading import add_reading_flags, read_settings
@@ -35,7 +34,7 @@ def register(add_command: Callable[..., ArgumentParser]) -> None:
     _add_flags(
         parser,
         combine,
-        "a .csv, .parquet or .json table, .xlsx workbook, .html report or .svg plot",
+        "a .csv, .parquet or .json table, TREC .run, .xlsx workbook, .html report or .svg plot",
     )
     parser.add_argument(
         "--intervals", action="store_true", help="add 90%% ranges of ranks, and the top's chance"
@@ -94,10 +93,10 @@ def backtest(arguments: Namespace) -> None:
 
 def _request(arguments: Namespace, **own: Any) -> "Request":
     from rankwalk.request import Request
-    from rankwalk.writers import TABLE_FORMATS, check_target
+    from rankwalk.writers import RUN_FORMATS, TABLE_FORMATS, check_target
 
     if arguments.output:
-        check_target(arguments.output, TABLE_FORMATS + _REPORTS)
+        check_target(arguments.output, TABLE_FORMATS + RUN_FORMATS + _REPORTS)
     given = {name: getattr(arguments, name) for name in (*_CHOICES, *_NUMBERS, "features")}
     settings = {name: value for name, value in given.items() if value is not None}
     return Request.of(
@@ -130,7 +129,7 @@ def _write_report(
 def _add_flags(parser: ArgumentParser, run: Callable[[Namespace], None], output: str) -> None:
     parser.set_defaults(run=run)
     parser.add_argument("paths", nargs="+", metavar="PATH", help="a file, a folder or a URL")
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help=output)
+    parser.add_argument("-o", "--output", metavar="FILE", help=output)
     parser.add_argument("--anonymous", action="store_true", help="a report without experts' names")
     parser.add_argument("--truth", metavar="PATH", help="outcomes: a file or a folder")
     parser.add_argument("--features", metavar="FILE", help="numbers that describe the items")
