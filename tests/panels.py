@@ -4,6 +4,12 @@ import polars as pl
 from hypothesis import strategies as st
 
 import rankwalk
+from rankwalk.evaluation.intervals import with_intervals
+from rankwalk.evaluation.metrics import measure
+from rankwalk.methods import solve
+from rankwalk.methods.absence import settle_unlisted
+from rankwalk.options import Options
+from rankwalk.rankings import Rankings
 
 COLUMNS = ["topic", "expert", "item", "rank", "confidence", "count", "unlisted"]
 
@@ -27,6 +33,42 @@ def order(source, *arguments, **settings):
     return ">".join(ties["item"])
 
 
+def merged(table, coverage=None, intervals=False, **settings):
+    """The consensus of a long table, which does not pass through the readers."""
+    rankings = Rankings.from_table(settle_unlisted(table, coverage))
+    consensus = solve(rankings, Options(**settings))
+    return with_intervals(rankings, consensus, 10) if intervals else consensus
+
+
+def spearman(ranking, truth):
+    return measure(ranking, truth)["spearman"].mean()
+
+
+def untold(table):
+    return table.with_columns(unlisted=pl.lit("auto"))
+
+
+def judged(text):
+    """As `typed`, but a list may start with its expert, as in `ann: A>B; ann: B>C`."""
+    lists = [part.rpartition(":") for part in text.split(";")]
+    names = {f"e{n}": name.strip() or f"e{n}" for n, (name, _, _) in enumerate(lists)}
+    table = typed(";".join(ranked for _, _, ranked in lists))
+    number = pl.col("expert").str.slice(1).cast(pl.Int32)
+    return table.with_columns(pl.col("expert").replace(names), list=number)
+
+
+def scored(scores):
+    """A long table from `{expert: {item: score}}`."""
+    rows = [(e, item, float(s)) for e, given in scores.items() for item, s in given.items()]
+    table = pl.DataFrame(rows, ["expert", "item", "score"], orient="row")
+    table = table.with_columns(topic=pl.lit("default"), confidence=1.0, count=pl.lit(1, pl.Int64))
+    return untold(with_ranks(table))
+
+
+def with_ranks(table):
+    return table.with_columns(rank=(-pl.col("score")).rank().over("topic", "expert"))
+
+
 def by_item(ranking, column="score"):
     return ranking.sort("topic", "item")[column].to_numpy()
 
@@ -48,6 +90,23 @@ def panels(draw, items=7, lists=6, topic="default"):
             for item, rank in zip(named, ranks, strict=True)
         ]
     return pl.DataFrame(rows, COLUMNS, orient="row")
+
+
+@st.composite
+def mixed_panels(draw, topic="default"):
+    """Such a topic in which some experts give several lists, and some lists have scores."""
+    table = draw(panels(items=draw(st.sampled_from([3, 7, 25])), lists=9, topic=topic))
+    number = pl.col("expert").str.slice(1).cast(pl.Int32)
+    is_scored = number % 3 < draw(st.integers(0, 3))
+    confidence = pl.col("confidence")
+    return table.with_columns(
+        expert=pl.format("e{}", number // draw(st.sampled_from([1, 1, 3]))),
+        list=number,
+        score=pl.when(is_scored).then(number - pl.col("rank")),
+        confidence=pl.when(is_scored).then(confidence / pl.col("rank")).otherwise(confidence),
+        count=pl.col("count").clip(upper_bound=draw(st.sampled_from([1, 1, 30]))),
+        unlisted=pl.when(is_scored).then(pl.lit("ignore")).otherwise("unlisted"),
+    )
 
 
 def padded(table):

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from rankwalk.chain.arrays import Floats, Ints, Mask, Segments, changes
 from rankwalk.chain.lists import PART, Lists
-from rankwalk.chain.sorting import sort_within, sorted_runs
+from rankwalk.chain.sorting import dense_codes, one_of_each, sort_within, sorted_runs
 from rankwalk.parallel import on_cores
 from rankwalk.topics import in_natural_order
 
 # From the track record: a factor on a list's weight, and how sure that is, from 0 to 1.
 RECORD = ("trust", "certainty")
+_FEW_ROWS = 400  # up to which plain Python codes names faster than polars starts a query
 _OF_LIST = ("topic", "expert", "confidence", "count", "unlisted", "inferred", *RECORD)
 
 
@@ -48,7 +49,7 @@ class Rankings:
         owner, list_row = _list_codes(expert, expert_row, table.get_column("list", default=None))
         order, opens = _best_first(owner, table["rank"].to_numpy(), item)
         rows = Segments(np.bincount(owner))
-        headers = table[[name for name in _OF_LIST if name in table]][list_row]
+        headers = pl.DataFrame([table[name][list_row] for name in _OF_LIST if name in table])
         emphasis = None
         if _varies(table["confidence"]):
             emphasis = table["confidence"].to_numpy()[order]
@@ -71,12 +72,13 @@ class Rankings:
             prior=_optional(table, "prior", item_row, 0.0),
             prior_weight=_optional(table, "prior_weight", item_row, 1.0),
         )
-        return cls(lists, topics, table["item"].gather(item_row), headers, switched_off)
+        return cls(lists, topics, table["item"][item_row], headers, switched_off)
 
     @cached_property
     def experts(self) -> pl.DataFrame:
         """For each topic and expert, the header of their first list."""
-        return self.headers[self.lists.experts.starts]
+        experts: pl.DataFrame = self.headers[self.lists.experts.starts]
+        return experts
 
     def of_lists(self, column: str, default: float = 1.0) -> Floats:
         """A numeric column of the headers, with a default where it is null or missing."""
@@ -106,22 +108,28 @@ def _optional(
     column = table.get_column(name, default=None)
     if column is None or column.null_count() == table.height:
         return None
-    return (column.fill_null(default) if column.has_nulls() else column).to_numpy()[rows]
+    values: NDArray[Any] = (column.fill_null(default) if column.has_nulls() else column).to_numpy()
+    return values[rows]
 
 
 def _list_codes(expert: Ints, expert_row: Ints, number: pl.Series | None) -> tuple[Ints, Ints]:
     """Number the lists by expert, then by their own number. Also gives a row of each."""
     if number is None or not _varies(number):
         return expert, expert_row
-    order, keys = sort_within(expert, number.to_numpy().astype(float))
-    runs = Segments.opened_by(changes(keys))
-    code = np.empty(len(order), dtype=np.intp)
-    code[order] = runs.owner
-    return code, order[runs.starts]
+    within = number.to_numpy().astype(np.intp)
+    within -= within.min()
+    code = dense_codes(expert * (within.max() + 1) + within)
+    return code, one_of_each(code)
 
 
 def name_codes(group: Ints, names: pl.Series) -> tuple[Ints, Ints]:
     """Number the distinct (group, name) pairs in order. Also gives a row that holds each."""
+
+    if len(names) <= _FEW_ROWS:
+        keys = list(zip(group.tolist(), names.to_list(), strict=True))
+        number = {key: index for index, key in enumerate(sorted(set(keys)))}
+        code = np.array([number[key] for key in keys], dtype=np.intp)
+        return code, one_of_each(code)
 
     def by_name(row: Ints) -> Ints:
         order: Ints = names.gather(row).arg_sort().to_numpy()
@@ -136,7 +144,7 @@ def _topic_codes(names: pl.Series) -> tuple[Ints, pl.Series]:
         number = {name: index for index, name in enumerate(names.gather(row))}
         return np.array([number[name] for name in in_natural_order(number)], dtype=np.intp)
 
-    if len(names) and (names == names.first()).all():
+    if len(names) and (names == names[0]).all():
         return np.zeros(len(names), dtype=np.intp), names.head(1)
     code, row = _codes(names.hash().to_numpy(), naturally)
     return code, names.gather(row)

@@ -19,6 +19,10 @@ def test_a_path_of_ten_thousand_lists(method):
     assert result.ranking["item"].cast(int).to_list() == list(range(10_001))
 
 
+def test_luce_orders_a_path_of_a_hundred_links_in_full():
+    assert order(path(100)) == ">".join(map(str, range(101)))
+
+
 def test_luce_never_turns_a_link_of_a_long_path_around():
     result = rankwalk.combine(path(10_000))
     ranks = result.ranking.sort(pl.col("item").cast(int))["rank"]

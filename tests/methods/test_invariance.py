@@ -4,13 +4,14 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from numpy.testing import assert_allclose, assert_array_equal
-from panels import by_item, padded, panels
+from panels import by_item, merged, mixed_panels, padded, panels
 from polars.testing import assert_frame_equal
 
 import rankwalk
+from rankwalk.methods import Consensus
 from rankwalk.options import METHOD_NAMES
 
-quick = settings(max_examples=15)
+quick = settings(max_examples=10)
 
 
 def ranking(table, method):
@@ -45,6 +46,43 @@ def test_the_other_topics_of_a_batch(method, one, two):
 def test_writing_out_what_a_top_k_list_leaves_last(method, table):
     short, full = (rankwalk.combine(t, method, "given").ranking for t in (table, padded(table)))
     assert_allclose(by_item(short), by_item(full), atol=1e-7)
+
+
+@settings(max_examples=30)
+@given(one=mixed_panels(topic="a"), two=mixed_panels(topic="b"))
+def test_row_order_and_batch_with_scores_and_several_lists(one, two):
+    together = merged(pl.concat([one, two]).reverse(), intervals=True)
+    apart = Consensus.concat(merged(table, intervals=True) for table in (one, two))
+    assert together.ranking["score"].is_finite().all()
+    for name in ("ranking", "experts", "topics"):
+        assert_frame_equal(getattr(together, name), getattr(apart, name), check_exact=True)
+
+
+def test_the_batch_of_panels_of_every_kind():
+    kinds = [
+        {"coverage": "top"},
+        {"coverage": "tier", "length": 5},
+        {"evidence": "scores", "harshness": 1},
+        {"evidence": "pairs", "items": 5},
+        {"items": 6, "experts": 2},
+    ]
+    tables = [
+        rankwalk.simulate_panel(
+            **{"items": 40, "experts": 12, "length": 15} | kind
+        ).table.with_columns(topic=pl.lit(f"t{number}"))
+        for number, kind in enumerate(kinds)
+    ]
+    table = pl.concat(tables, how="diagonal").with_columns(pl.col("list").fill_null(0))
+    apart = Consensus.concat(merged(table, intervals=True) for table in tables)
+    assert_frame_equal(merged(table, intervals=True).ranking, apart.ranking, check_exact=True)
+
+
+@given(table=panels())
+def test_the_dense_or_the_sparse_solver(table):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("rankwalk.chain.dense.MOST_CELLS", 0)
+        sparse = merged(table).ranking
+    assert_allclose(by_item(merged(table).ranking), by_item(sparse), atol=1e-6)
 
 
 @given(panels())

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from panels import order, typed
+from panels import merged, order, typed
 from scipy.stats import spearmanr
 
 import rankwalk
@@ -102,15 +102,25 @@ def test_a_list_that_is_switched_off_is_shown_without_weight():
         rankwalk.combine(typed("A>B", [0.0]))
 
 
-@pytest.mark.parametrize("coverage", ["top", "even", "popularity", "tier"])
-def test_only_top_k_lists_left_at_ignore_get_the_hint(coverage):
-    table = rankwalk.simulate_panel(coverage=coverage).table
-    assert not rankwalk.combine(table).notes
-    notes = rankwalk.combine(table.drop("unlisted")).notes
-    assert any("top-k" in note for note in notes) == (coverage == "top")
+@pytest.mark.parametrize("text", ["A; B>C; A=B=C", "A; B>C"])
+def test_a_list_without_an_order_links_no_groups(text):
+    assert merged(typed(text)).topics["groups"][0] == 2
 
 
-def test_the_ap_polls_get_the_hint(shared):
-    polls = pl.read_parquet(shared / "data/ap_poll_football/rankings.parquet").drop("unlisted")
-    notes = rankwalk.combine(polls, "walk").topics["note"]
-    assert notes.str.contains("top-k").fill_null(False).all()
+def test_a_list_that_never_contradicts_the_consensus_agrees_in_full():
+    table = typed("A>B>C>D>E>F; A>B>C>D>E>F; A>B; A>E>F; A=B>C=D; F>C>A", last=[2])
+    assert merged(table, weights="given").experts["agreement"].to_list() == [1, 1, 1, 1, 1, -1]
+
+
+@pytest.mark.parametrize("items", [3, 40])
+def test_the_pull_draws_an_item_toward_its_prior(items):
+    names = [f"i{number:02}" for number in range(items)]
+    table = typed(">".join(names) + ";" + ">".join(names[::-1]))
+    is_liked = pl.col("item") == "i01"
+    table = table.with_columns(prior=pl.when(is_liked).then(2.0))
+
+    def score(firmness):
+        firm = table.with_columns(prior_weight=pl.when(is_liked).then(firmness))
+        return merged(firm).ranking.filter(is_liked)["score"].item()
+
+    assert 0 < score(1.0) < score(10.0) < score(1e6) == pytest.approx(2, abs=1e-2)

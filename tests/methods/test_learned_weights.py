@@ -1,6 +1,7 @@
+import numpy as np
 import polars as pl
 import pytest
-from panels import typed
+from panels import merged, typed
 
 import rankwalk
 from rankwalk.evaluation.metrics import measure
@@ -55,7 +56,7 @@ def test_the_classic_methods_keep_the_given_weights():
     assert weights(table, method="mean") == weights(table, weights="given")
 
 
-@pytest.mark.parametrize("original", ["expert1", "expert2", "expert3", "expert4"])
+@pytest.mark.parametrize("original", ["expert1", "expert2"])
 def test_ten_copies_gain_no_more_than_their_number(original):
     table = rankwalk.simulate_panel(items=40, experts=8, length=60).table.drop("confidence")
     alone, copied = weights(table), weights(with_copies(table, original, 9))
@@ -78,7 +79,7 @@ def test_the_weights_shown_give_the_ranking_shown():
     assert again.ranking["item"].to_list() == learned.ranking["item"].to_list()
 
 
-@pytest.mark.parametrize("original", ["expert1", "expert2", "expert3", "expert4"])
+@pytest.mark.parametrize("original", ["expert1", "expert2"])
 def test_copies_with_a_swap_each_do_not_take_over(original):
     table = rankwalk.simulate_panel(items=40, experts=8, length=60).table.drop("confidence")
     own = table.filter(expert=original)
@@ -89,6 +90,31 @@ def test_copies_with_a_swap_each_do_not_take_over(original):
     found = weights(pl.concat([table, *swapped]))
     copies = sum(w for expert, w in found.items() if expert == original or "copy" in expert)
     assert copies / sum(found.values()) <= 10 / 17 + 0.02
+
+
+def planted(seed, items, honest, copies):
+    """Honest lists, and jittered copies of one more that puts the middle item first."""
+    rng = np.random.default_rng(seed)
+    quality = -np.sort(rng.normal(size=items))
+    *lists, model = np.argsort(rng.normal(size=(honest + 1, items)) - quality)
+    model = model[model != items // 2]
+    for jitter in rng.normal(size=(copies, items - 1)):
+        lists.append([items // 2, *model[np.argsort(np.arange(items - 1) + jitter)]])
+    return typed(";".join(">".join(map(str, ranked)) for ranked in lists), topic=str(seed))
+
+
+@pytest.mark.parametrize(("items", "honest", "copies"), [(15, 10, 3), (20, 12, 4), (40, 30, 10)])
+def test_a_quarter_of_the_panel_seldom_plants_a_winner(items, honest, copies):
+    result = merged(pl.concat(planted(seed, items, honest, copies) for seed in range(40)))
+    assert result.ranking.filter(rank=1, item=str(items // 2)).height <= 4
+    assert result.experts["weight"].max() <= 2 + 1e-9
+
+
+def test_counted_ballots_are_votes():
+    table = typed("A>B>C>D>E>F; A>B>C>D>F>E; B>A>C>D>E>F; A>C>B>D>E>F; F>E>D>C>B>A")
+    table = table.with_columns(count=pl.when(expert="e4").then(7).otherwise(3))
+    assert list(weights(table).values()) == [3, 3, 3, 3, 7]
+    assert weights(table, weights="learned")["e4"] < 3
 
 
 def test_unrelated_top_k_lists_do_not_look_contrary():

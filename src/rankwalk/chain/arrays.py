@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+Numbers = NDArray[Any]  # floats, integers or truth values
 T = TypeVar("T", bound=np.generic)
 
 
@@ -36,20 +38,20 @@ class Segments:
     def spread(self, values: NDArray[T]) -> NDArray[T]:
         return values.repeat(self.sizes)
 
-    def sum(self, values: Floats | Ints | Mask) -> Floats:
+    def sum(self, values: Numbers) -> Floats:
         return np.add.reduceat(values, self.starts, dtype=float)
 
     def max(self, values: NDArray[T]) -> NDArray[T]:
         return np.maximum.reduceat(values, self.starts)
 
-    def mean(self, values: Floats, weights: Floats | None = None) -> Floats:
+    def mean(self, values: Numbers, weights: Numbers | None = None) -> Floats:
         if weights is None:
             return self.sum(values) / self.sizes
         return ratio(self.sum(values * weights), self.sum(weights))
 
-    def centred(self, values: Floats, weights: Floats | None = None) -> Floats:
+    def centred(self, values: Numbers, weights: Numbers | None = None) -> Floats:
         """The values less their segment's mean."""
-        return values - self.spread(self.mean(values, weights))
+        return np.subtract(values, self.spread(self.mean(values, weights)), dtype=float)
 
     def limbs(self, values: Floats) -> Iterator[Floats]:
         """Split values into terms with exact sums in each segment (Rump, Ogita and Oishi 2008)."""
@@ -76,13 +78,18 @@ class Segments:
         indices += np.arange(len(indices))
         return indices
 
+    def matrix(self, values: Floats, columns: Ints, width: int) -> "csr_array[np.float64]":
+        """A sparse matrix with a row for each segment."""
+        bounds = np.concatenate([self.starts, [len(values)]])
+        return csr_array((values, columns, bounds), (len(self), width))
+
     def span(self, run: slice) -> slice:
         """The elements of a run of segments."""
         start = int(self.starts[run.start])
         return slice(start, start + int(self.sizes[run].sum()))
 
 
-def batches(loads: Floats | Ints, limit: int) -> list[slice]:
+def batches(loads: Numbers, limit: int) -> list[slice]:
     """Runs of consecutive loads that add up to about `limit`."""
     if len(loads) == 1:
         return [slice(0, 1)]

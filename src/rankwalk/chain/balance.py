@@ -14,8 +14,9 @@ import numpy as np
 from rankwalk.chain.arrays import Floats, Ints, Mask, ratio
 from rankwalk.chain.choices import Choices, Expectation
 from rankwalk.chain.levels import Levels, Residuals
-from rankwalk.chain.lists import Lists
+from rankwalk.chain.lists import PART, Lists
 from rankwalk.errors import ConvergenceError
+from rankwalk.parallel import on_cores
 
 TOLERANCE = 1e-10
 MAX_STEPS = 200
@@ -23,6 +24,7 @@ MAX_STEPS = 200
 # exp(strength) in range even for a million unanimous voters.
 REACH = 3.0
 _LONGEST_STEP = 6.0
+_NEAR = 0.1
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,10 @@ class Balance:
 
     def __init__(self, model: Model, strength: Floats) -> None:
         self.model, self.strength = model, strength
-        self.terms: list[Expectation | Residuals] = [term.at(strength) for term in model.terms]
+        self._is_large = len(model.lists.item) > PART
+        self.terms: list[Expectation | Residuals] = on_cores(
+            lambda term: term.at(strength), model.terms, self._is_large
+        )
         force, self.spring = pulled(model.pull, strength - model.prior)
         self.surplus: Floats = sum((term.surplus for term in self.terms), -force)
         self._flow: Floats = sum((term.flow for term in self.terms), self.spring)
@@ -58,16 +63,20 @@ class Balance:
     @cached_property
     def stiffness(self) -> Floats:
         """Each item's response to its own step: the Hessian's diagonal."""
-        return sum((term.stiffness for term in self.terms), self.spring)
+        return sum(on_cores(lambda term: term.stiffness, self.terms, self._is_large), self.spring)
 
     def response(self, step: Floats) -> Floats:
         """How far the surplus falls for a small step in the strengths: the Hessian's product."""
-        return sum((term.response(step) for term in self.terms), self.spring * step)
+        responses = on_cores(lambda term: term.response(step), self.terms, self._is_large)
+        return sum(responses, self.spring * step)
 
-    def solve(self, force: Floats, accuracy: Floats) -> tuple[Floats, Ints]:
-        """The step whose response is `force`, to each topic's relative accuracy, and its passes."""
+    def solve(self, force: Floats, accuracy: Floats, stiffness: Floats) -> tuple[Floats, Ints]:
+        """The step whose response is `force`, to each topic's relative accuracy, and its passes.
+
+        These are conjugate gradients, and `stiffness` is their preconditioner.
+        """
         topics = self.model.lists.items
-        softness = ratio(np.ones(len(force)), self.stiffness + 1e-12 * self._flow)
+        softness = ratio(np.ones(len(force)), stiffness + 1e-12 * self._flow)
         springs = topics.sum(self.spring)
 
         def guess(force: Floats) -> Floats:
@@ -94,15 +103,18 @@ class Balance:
 
 def find_balance(model: Model, start: Floats, wanted: Mask | bool = True) -> tuple[Balance, Ints]:
     """The balance of the wanted topics, and each one's passes. A topic stops on its own."""
-    balance = Balance(model, start)
-    passes = np.ones(len(model.lists.items), dtype=np.intp) * wanted
-    for _ in range(MAX_STEPS):
+    topics, balance, stiffness = model.lists.items, Balance(model, start), np.ones(len(start))
+    passes = np.ones(len(topics), dtype=np.intp) * wanted
+    for taken in range(MAX_STEPS):
         going = ~(balance.residual <= TOLERANCE) & wanted
         if not going.any():
             return balance, passes
         residual = np.maximum(balance.residual, TOLERANCE)
         accuracy = np.clip(np.maximum(np.sqrt(residual), 0.1 * TOLERANCE / residual), 0, 0.2)
-        step, used = balance.solve(balance.surplus, np.where(going, accuracy, 1))
+        # Near the balance the stiffness hardly changes, and it costs a pass.
+        if (is_stale := going & ((taken % 8 == 0) | (residual > _NEAR))).any():
+            stiffness = np.where(topics.spread(is_stale), balance.stiffness, stiffness)
+        step, used = balance.solve(balance.surplus, np.where(going, accuracy, 1), stiffness)
         balance = _advance(balance, step)
         passes += used + 2 * going
     raise ConvergenceError(

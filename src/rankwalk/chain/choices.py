@@ -68,7 +68,8 @@ class Expectation:
         def shared(part: Entries, bend: Floats) -> Floats:
             return end.passed(part, bend * end.remaining(part, moved.take(part.slot)))
 
-        return self.flow * step - self.odds * self._sum(shared, self._bends)
+        response: Floats = self.flow * step - self.odds * self._sum(shared, self._bends)
+        return response
 
     @cached_property
     def stiffness(self) -> Floats:

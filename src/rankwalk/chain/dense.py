@@ -16,7 +16,8 @@ _LONGEST_STEP = 2.0
 
 
 def are_small(lists: Lists) -> Mask:
-    return lists.panels.sizes * lists.items.sizes.astype(float) ** 2 <= MOST_CELLS
+    small: Mask = lists.panels.sizes * lists.items.sizes.astype(float) ** 2 <= MOST_CELLS
+    return small
 
 
 def find_small_balances(

@@ -3,20 +3,21 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 from scipy.special import ndtri
 
-from rankwalk.chain.arrays import Floats, Ints, Mask, Segments, batches
+from rankwalk.chain.arrays import Floats, Ints, Mask, Numbers, Segments, batches
 from rankwalk.chain.entries import Entries
-from rankwalk.chain.sorting import dense_codes
+from rankwalk.chain.sorting import dense_codes, one_of_each
 from rankwalk.parallel import on_cores
 
 # Entries worked on at a time, so that temporary arrays stay in the processor's cache.
 PART = 1 << 16
 _WAVE = 32
+_OF_ROW = ("item", "opens", "score", "emphasis", "listed")
 T = TypeVar("T")
 
 
@@ -28,7 +29,11 @@ class Opinions:
     item: Ints  # of each opinion
     of_row: Ints | None  # None where every expert has one list, so that a row is an opinion
 
-    def sum(self, values: Floats) -> Floats:
+    def spread(self, values: Floats) -> Floats:
+        """Each row's opinion's value."""
+        return values if self.of_row is None else values.take(self.of_row)
+
+    def sum(self, values: Numbers) -> Floats:
         """Sum the rows' values by opinion."""
         if self.of_row is None:
             return values
@@ -78,21 +83,22 @@ class Lists:
         if run.stop - run.start == len(self.items):
             return self
         items, lists = self.items.span(run), self.panels.span(run)
-        rows = self.rows.span(lists)
+        columns = self.columns(self.rows.span(lists))
         return Lists(
             Segments(self.items.sizes[run]),
             Segments(self.panels.sizes[run]),
             Segments(self.experts.sizes[self.rosters.span(run)]),
             Segments(self.rows.sizes[lists]),
-            self.item[rows] - items.start,
-            self.opens[rows],
-            self.last[lists],
-            score=None if self.score is None else self.score[rows],
-            emphasis=None if self.emphasis is None else self.emphasis[rows],
-            listed=None if self.listed is None else self.listed[rows],
+            last=self.last[lists],
+            **columns | {"item": columns["item"] - items.start},
             prior=None if self.prior is None else self.prior[items],
             prior_weight=None if self.prior_weight is None else self.prior_weight[items],
         )
+
+    def columns(self, rows: Ints | slice) -> dict[str, Any]:
+        """The fields that have a value for each row, for some rows."""
+        columns = {name: getattr(self, name) for name in _OF_ROW}
+        return {name: None if each is None else each[rows] for name, each in columns.items()}
 
     @cached_property
     def left_out(self) -> Ints:
@@ -113,11 +119,9 @@ class Lists:
     @cached_property
     def is_draw(self) -> Mask:
         """The lists that are a tied pair."""
-        return (
-            (self.rows.sizes == 2)
-            & (self.left_out == 0)
-            & ~self.opens[self.rows.starts + self.rows.sizes - 1]
-        )
+        ends_tied: Mask = ~self.opens[self.rows.starts + self.rows.sizes - 1]
+        ends_tied &= (self.rows.sizes == 2) & (self.left_out == 0)
+        return ends_tied
 
     @cached_property
     def with_rest(self) -> Ints:
@@ -126,7 +130,7 @@ class Lists:
     @cached_property
     def places(self) -> Floats:
         """Each row's place in its list, from 1. Tied rows share the middle of their places."""
-        place = np.arange(1.0, len(self.item) + 1)
+        place: Floats = np.arange(1.0, len(self.item) + 1)
         if not self.opens.all():
             ties = Segments.opened_by(self.opens)
             place = ties.spread(ties.starts + (ties.sizes + 1) / 2)
@@ -152,7 +156,12 @@ class Lists:
         score -= self.rows.spread(mean)
         return score, (rest - mean) * (self.left_out > 0)
 
-    def totals(self, values: Floats) -> Floats:
+    @cached_property
+    def incidence(self) -> "csr_array[np.float64]":
+        """Which items each list names."""
+        return self.rows.matrix(np.ones(len(self.item)), self.item, self.n_items)
+
+    def totals(self, values: Numbers) -> Floats:
         """Sum the rows' values by item."""
         return np.bincount(self.item, values, self.n_items).astype(float, copy=False)
 
@@ -163,11 +172,20 @@ class Lists:
         # Each expert has a stretch of keys, one for each item of their topic.
         keys = Segments(self.rosters.spread(self.items.sizes))
         first = keys.starts - self.rosters.spread(self.items.starts)
-        of_row = dense_codes(self.rows.spread(self.experts.spread(first)) + self.item)
-        item = np.empty(of_row.max() + 1, dtype=np.intp)
-        item[of_row] = self.item
-        stops = np.maximum.reduceat(of_row, self.rows.starts[self.experts.starts]) + 1
-        return Opinions(Segments(np.diff(stops, prepend=0)), item, of_row)
+        code = dense_codes(self.rows.spread(self.experts.spread(first)) + self.item)
+        # Numbered in the order of the rows, so that sums round alike in any batch.
+        row, is_chosen = one_of_each(code), np.zeros(len(code), dtype=bool)
+        is_chosen[row] = True
+        sizes = np.add.reduceat(is_chosen, self.rows.starts[self.experts.starts], dtype=np.intp)
+        of_row = (is_chosen.cumsum()[row] - 1).take(code)
+        return Opinions(Segments(sizes), self.item[is_chosen], of_row)
+
+    @cached_property
+    def is_named(self) -> Mask:
+        """The opinions that an expert gave by name, and not by leaving an item out."""
+        if self.listed is None:
+            return np.ones(len(self.opinions.item), dtype=bool)
+        return self.opinions.sum(self.listed * 1.0) > 0
 
     @cached_property
     def parts(self) -> list[Entries]:
@@ -243,8 +261,8 @@ class Lists:
     def _listed(self) -> "csr_array[np.float64]":
         """Which items each list with a rest names."""
         item = self.item[self.rows.elements(self.with_rest)]
-        starts = np.append(0, np.cumsum(self.rows.sizes[self.with_rest]))
-        return csr_array((np.ones(len(item)), item, starts), (len(self.with_rest), self.n_items))
+        rests = Segments(self.rows.sizes[self.with_rest])
+        return rests.matrix(np.ones(len(item)), item, self.n_items)
 
     @cached_property
     def _listing(self) -> "csc_array[np.float64]":

@@ -27,6 +27,13 @@ def dense_codes(keys: NDArray[Any]) -> Ints:
     return codes
 
 
+def one_of_each(codes: Ints) -> Ints:
+    """For dense codes, the index of an element that has each."""
+    index = np.empty(codes.max(initial=-1) + 1, dtype=np.intp)
+    index[codes] = np.arange(len(codes))
+    return index
+
+
 def sort_within(group: Ints, values: Floats) -> tuple[Ints, NDArray[Any]]:
     """The order by group, then value, and in it keys that are equal where both are.
 

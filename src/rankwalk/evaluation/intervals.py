@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from rankwalk.chain.arrays import Floats, Ints, Segments, batches, changes
 from rankwalk.chain.balance import Balance, Model
@@ -22,6 +23,9 @@ from rankwalk.parallel import on_cores
 from rankwalk.rankings import Rankings
 
 LEVEL = 0.9
+# Weights that are fitted to a few comparisons flatter the residuals. With this factor, panels
+# of five to ten comparisons an expert are covered about as well as those of long lists.
+_OVERFIT = 8
 COLUMNS = ("rank_low", "rank_high", "top_chance")
 
 
@@ -53,13 +57,18 @@ def with_intervals(rankings: Rankings, consensus: Consensus, top: int) -> Consen
 
 
 def _intervals(lists: Lists, weight: Floats, count: Floats, top: int) -> Floats:
-    topics = lists.items
+    # The strengths are drawn toward the prior below, so a firmer pull would count it twice.
+    topics, lists = lists.items, replace(lists, prior_weight=None, experts=_observations(lists))
     evidence = Evidence.of(lists, weight)
     found, pull = evidence.solve(evidence.pull(Options.pull))
     balance = Balance(Model(lists, evidence.terms, pull), found.values)
     variance, noise = own_variance(balance, weight, count)
     # The sandwich cannot see that an item rests on experts of little weight.
     variance /= np.minimum(lists.support(weight), 1)
+    rosters, voice = lists.rosters, lists.experts.mean(weight / count)
+    inequality = rosters.mean(voice**2) / rosters.mean(voice) ** 2 - 1
+    comparisons = lists.panels.sum(lists.rows.sizes - 1) / rosters.sizes
+    variance *= topics.spread(1 + _OVERFIT * inequality / (comparisons + 1))
     prior = balance.model.prior
     strength = topics.centred(balance.strength - prior)
     shared = shared_errors(balance, noise)
@@ -94,6 +103,13 @@ def _intervals(lists: Lists, weight: Floats, count: Floats, top: int) -> Floats:
     return _alike_for_twins(summary, order, np.vstack([keys, topics.owner]))
 
 
+def _observations(lists: Lists) -> Segments:
+    """The lists of each expert; but a sole expert stands for unnamed ones, each with one list."""
+    opens = lists.panels.spread(lists.rosters.sizes == 1)
+    opens[lists.experts.starts] = True
+    return Segments.opened_by(opens)
+
+
 class _Draws:
     """The same seeded draws for every topic of one size, so that a batch changes nothing."""
 
@@ -116,8 +132,17 @@ class _Draws:
         ranks = np.empty(values.shape, np.int32)
         np.put_along_axis(ranks, np.argsort(values), np.arange(size, 0, -1, dtype=np.int32), axis=2)
         ranks = np.sort(np.ascontiguousarray(ranks.transpose(0, 2, 1)))
-        tail = round(self.count * (1 - LEVEL) / 2)
-        return np.stack([ranks[..., tail], ranks[..., -1 - tail], (ranks <= top).mean(axis=2)], 2)
+        chance = (ranks <= top).mean(axis=2)
+        return np.stack([_bound(ranks), -_bound(-ranks[..., ::-1]), chance], axis=2)
+
+
+def _bound(ranks: NDArray[np.int32]) -> NDArray[np.int32]:
+    """The whole rank that leaves the nearest share to 5% of the sorted draws below it."""
+    tail = ranks.shape[-1] * (1 - LEVEL) / 2
+    bound = ranks[..., round(tail), None]
+    below, through = (ranks < bound).sum(axis=-1), (ranks <= bound).sum(axis=-1)
+    found: NDArray[np.int32] = bound[..., 0] + (through - tail < tail - below)
+    return found
 
 
 def _alike_for_twins(found: Floats, order: Ints, keys: Floats) -> Floats:

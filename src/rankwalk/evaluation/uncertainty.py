@@ -4,6 +4,7 @@ import numpy as np
 
 from rankwalk.chain.arrays import Floats, ratio
 from rankwalk.chain.balance import Balance
+from rankwalk.chain.levels import Levels
 
 DIRECTIONS = 8
 # A scatter is drawn toward what is expected of it, as if by so many more observations.
@@ -15,8 +16,8 @@ def own_variance(balance: Balance, weight: Floats, count: Floats) -> tuple[Float
     """The variance of each strength with all others fixed, and of each row's surplus.
 
     This is the sandwich estimate, clustered by expert. An expert draws the strengths toward their
-    own view, so their residuals are enlarged by their leverage, midway between HC2 and HC3
-    (MacKinnon and White 1985).
+    own view, so their residuals are enlarged by their leverage: HC2 for levels, where it is exact,
+    and midway to HC3 for orders (MacKinnon and White 1985).
     """
     lists, shares = balance.model.lists, [term.shares() for term in balance.terms]
     rows, experts, rosters, opinions = lists.rows, lists.experts, lists.rosters, lists.opinions
@@ -29,7 +30,9 @@ def own_variance(balance: Balance, weight: Floats, count: Floats) -> tuple[Float
     information, crowd = own * rows.spread(each), opinions.experts.spread(people)
     leverage = opinions.sum(own) / crowd / balance.stiffness.take(opinions.item)
     squares = surplus**2 / crowd
-    expected = opinions.sum(information) * np.maximum(1 - leverage, 0) ** 1.5
+    levels = [rows.sum(term.precision) for term in balance.model.terms if isinstance(term, Levels)]
+    power = opinions.experts.spread(1.5 - experts.max(levels[0] > 0) / 2) if levels else 1.5
+    expected = opinions.sum(information) * np.maximum(1 - leverage, 0) ** power
 
     seen, due = opinions.experts.sum(squares), opinions.experts.sum(expected)
     voice = experts.mean(each)
@@ -50,7 +53,8 @@ def own_variance(balance: Balance, weight: Floats, count: Floats) -> tuple[Float
     noise, of_rest = rows.spread(scatter) * information, scatter * each * of_rest
     total = lists.totals(noise - rows.spread(of_rest))
     total = np.maximum(total + lists.items.spread(lists.panels.sum(of_rest)), 0)
-    return (dispute * total + balance.spring) / balance.stiffness**2, noise
+    pulled = balance.spring * lists.items.spread(np.minimum(usual, 1))
+    return (dispute * total + pulled) / balance.stiffness**2, noise
 
 
 def shared_errors(balance: Balance, noise: Floats) -> Floats:
@@ -65,6 +69,6 @@ def shared_errors(balance: Balance, noise: Floats) -> Floats:
         force = np.sqrt(noise) * draws[place]
         # A list only compares its items, so its errors cancel.
         force = lists.totals(force - noise * rows.spread(ratio(rows.sum(force), rows.sum(noise))))
-        moved = balance.solve(force, np.full(len(topics), 0.05))[0]
+        moved = balance.solve(force, np.full(len(topics), 0.05), balance.stiffness)[0]
         errors[:, direction] = (moved - force / balance.stiffness) / np.sqrt(DIRECTIONS)
     return errors

@@ -93,7 +93,7 @@ def _prior_odds(lists: Lists, people: Floats, chances: Floats, is_uneven: Mask) 
     listings = lists.totals(lists.rows.spread(people))
     has_one_favourite = items.max((listings == chances) & (chances > 3)) & (length > 2)
     has_one_favourite &= items.mean((listings <= 1) * 1.0) > 0.5
-    odds = _UNLIKELY + _SIGN * is_uneven * (1.0 * (at_length >= 0.9) + has_one_favourite)
+    odds: Floats = _UNLIKELY + _SIGN * is_uneven * (1.0 * (at_length >= 0.9) + has_one_favourite)
     odds[panels.max(sizes) == 1] = np.inf  # single picks say nothing unless they are votes
     # Scores on a shared scale are the opinion, unless most stop at one length as search results do.
     is_scored = has_shared_scale(lists)

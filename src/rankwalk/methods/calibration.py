@@ -58,7 +58,9 @@ def calibrate(lists: Lists) -> Calibration | None:
     level *= lists.topic_rows.spread(_SPREAD / np.sqrt(noise + variance))
     anchor = np.where(is_corrected & panels.spread(scales.differ_in_harshness), anchor, _FIXED)
     levels = Levels(lists, level, precision, anchor)
-    return Calibration(by_level, levels, noise / variance * slack(lists, by_level * 1.0, strength))
+    return Calibration(
+        by_level, levels, noise / variance * slack(lists, by_level.astype(float), strength)
+    )
 
 
 def _fit_offsets(lists: Lists, level: Floats, precision: Floats) -> tuple[Floats, Floats, Floats]:

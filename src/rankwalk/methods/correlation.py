@@ -24,4 +24,5 @@ def rank_correlations(lists: Lists, place: Floats) -> Floats:
     rest = rows.sum(said) / np.maximum(lists.left_out, 1)
     product = lists.experts.sum(rows.sum(said * found) + rest * rows.sum(found))
     most = lists.experts.sum(rows.sum(said**2) + rest * rows.sum(said))
-    return product / np.where(most > 0, most, np.nan)
+    correlation: Floats = product / np.where(most > 0, most, np.nan)
+    return correlation

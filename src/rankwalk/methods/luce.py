@@ -12,6 +12,7 @@ from rankwalk.chain.choices import BEST, WORST, Choices, End
 from rankwalk.chain.dense import are_small, find_small_balances
 from rankwalk.chain.levels import Levels
 from rankwalk.chain.lists import Lists
+from rankwalk.chain.merging import merge_equal_pairs
 from rankwalk.chain.solution import Solution
 from rankwalk.chain.walks import Walk
 from rankwalk.errors import ConvergenceError
@@ -26,12 +27,12 @@ _FIRMEST = 10
 
 def luce(lists: Lists, weight: Floats, options: Options, start: Floats | None = None) -> Scores:
     """Read each list from both ends, the best and the worst of the rest, and scores by level."""
-    return _fit(Evidence.of(lists, weight), options.pull, start)
+    return _fit(Evidence.of(*merge_equal_pairs(lists, weight)), options.pull, start)
 
 
 def plackett_luce(lists: Lists, weight: Floats, options: Options) -> Scores:
     """Read each list's order from the top."""
-    return _fit(Evidence(lists, weight, (BEST,), None), options.pull, None)
+    return _fit(Evidence(*merge_equal_pairs(lists, weight), (BEST,), None), options.pull, None)
 
 
 @dataclass(frozen=True)
@@ -69,10 +70,10 @@ class Evidence:
         which a firm pull would fold together.
         """
         lists, panels = self.lists, self.lists.panels
-        length = panels.mean(lists.placed * 1.0, self.by_order)
+        length = panels.mean(lists.placed, self.by_order)
         each = lists.items.spread(ratio(np.full(len(length), pull), length)) * firmness
         if self.calibration:
-            by_level = panels.mean(self.calibration.by_level * 1.0, self.weight * lists.placed)
+            by_level = panels.mean(self.calibration.by_level, self.weight * lists.placed)
             measured = self.calibration.pull * pull / Options.pull
             each = each * lists.items.spread(1 - by_level) + lists.items.spread(by_level * measured)
         return each if lists.prior_weight is None else each * lists.prior_weight
@@ -120,7 +121,8 @@ def _firmness(lists: Lists, weight: Floats) -> Floats:
     support = lists.totals(lists.rows.spread(weight * ~has_rest))
     support += lists.items.spread(lists.panels.sum(weight * has_rest))
     thinness = lists.items.spread(lists.items.mean(support)) / np.maximum(support, 1)
-    return (thinness / _THIN).clip(1, _FIRMEST)
+    firmness: Floats = (thinness / _THIN).clip(1, _FIRMEST)
+    return firmness
 
 
 def _require_a_maximum(lists: Lists, weight: Floats, by_order: Floats) -> None:

@@ -32,7 +32,7 @@ class Scales:
         self._lists, topics, is_missing = lists, lists.topic_rows, np.isnan(lists.score)
         is_gap = is_missing if lists.listed is None else is_missing & lists.listed
         self.scored: Mask = ~lists.rows.max(is_gap)  # the lists with a score for all they name
-        self._is_used = used = (lists.rows.spread(self.scored) & ~is_missing) * 1.0
+        self._is_used = used = (lists.rows.spread(self.scored) & ~is_missing).astype(float)
         score = np.where(used, lists.score, 0)
         score = ratio(score, topics.spread(topics.max(np.abs(score))))  # keeps squares finite
         score = topics.centred(score, used) * used
@@ -45,15 +45,17 @@ class Scales:
         seen, precision, found = self._spreads
         # An expert on another scale is no fluke: limit the shrinking (Efron and Morris 1972).
         seen, limit = seen - self._lists.panels.spread(found.mean), 3 / np.sqrt(precision + 1e-12)
-        return np.exp(found.deviation.clip(seen - limit, seen + limit))
+        spread: Floats = np.exp(found.deviation.clip(seen - limit, seen + limit))
+        return spread
 
     @property
     def are_shared(self) -> Mask:
         lists, (seen, precision, found) = self._lists, self._spreads
         offset = lists.rows.mean(*self._misfit)
         offsets, spreads = (lists.panels.mean(x, precision) for x in (offset**2, np.exp(2 * seen)))
-        are_alike = found.between_variance < np.log(_UNRELATED) ** 2
-        return lists.panels.max(self.scored) & are_alike & (offsets <= _UNRELATED**2 * spreads)
+        are_alike: Mask = found.between_variance < np.log(_UNRELATED) ** 2
+        are_alike &= offsets <= _UNRELATED**2 * spreads
+        return lists.panels.max(self.scored) & are_alike
 
     @property
     def are_saturated(self) -> Mask:

@@ -41,13 +41,15 @@ def build_operator(rankings: Rankings, options: Options) -> Operator:
     if options.method in NEED_PAIRS:
         loads += lists.items.sizes**2 / 16
     parts = map(rankings.of_topics, batches(loads, 2 * PART))
-    weighed = on_cores(lambda part: (part, *weigh(part, options)), parts)
+    weighed = on_cores(lambda part: (part, *weigh(part, options)), parts, label="batches weighed")
     return Operator(options, weighed, rankings.switched_off)
 
 
 def solve_operator(operator: Operator) -> Consensus:
     """The second half of `solve`: run the method and name the results."""
-    parts = on_cores(lambda batch: _solve(*batch, operator.options), operator.batches)
+    parts = on_cores(
+        lambda batch: _solve(*batch, operator.options), operator.batches, label="batches solved"
+    )
     if operator.switched_off is not None or not parts:
         return Consensus.concat([*parts, switched_off_result(operator.switched_off)])
     return parts[0] if len(parts) == 1 else Consensus.concat(parts, in_order=True)
@@ -67,8 +69,8 @@ def _solve(
     group = _numbered(lists.items, groups[order])
     shared = {name: ties.spread(ties.mean(column[order])) for name, column in _columns(scores)}
     ranking = {
-        "topic": rankings.topics.gather(lists.items.owner),
-        "item": rankings.items.gather(order),
+        "topic": rankings.topics[lists.items.owner],
+        "item": rankings.items[order],
         "rank": rank,
         "score": shared.pop("score"),
         "experts": _people(rankings)[order].astype(np.int64),
@@ -88,9 +90,7 @@ def _people(rankings: Rankings) -> Floats:
     """How many people named each item, in however many lists."""
     lists, opinions = rankings.lists, rankings.lists.opinions
     people = opinions.experts.spread(lists.experts.max(rankings.of_lists("count")))
-    if lists.listed is not None:
-        people *= opinions.sum(lists.listed * 1.0) > 0
-    return np.bincount(opinions.item, people, lists.n_items).astype(float)
+    return np.bincount(opinions.item, people * lists.is_named, lists.n_items).astype(float)
 
 
 def _columns(scores: Scores) -> list[tuple[str, Floats]]:

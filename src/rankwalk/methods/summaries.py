@@ -4,7 +4,6 @@ import numpy as np
 import polars as pl
 
 from rankwalk.chain.arrays import Floats, Ints
-from rankwalk.chain.lists import Lists
 from rankwalk.methods.consensus import Consensus
 from rankwalk.methods.correlation import rank_correlations
 from rankwalk.methods.scales import has_shared_scale
@@ -25,7 +24,7 @@ def expert_table(rankings: Rankings, weight: Floats, place: Floats) -> pl.DataFr
     """One row for each topic and expert. Of several lists it shows the means."""
     lists, experts = rankings.lists, rankings.lists.experts
     return rankings.experts.select("topic", "expert").with_columns(
-        items=_items_named(lists),
+        items=lists.opinions.experts.sum(lists.is_named).astype(np.int64),
         confidence=experts.mean(rankings.of_lists("confidence")),
         count=experts.max(rankings.of_lists("count")).astype(np.int64),
         weight=experts.mean(weight),
@@ -58,7 +57,9 @@ def topic_table(rankings: Rankings, scores: Scores, groups: Ints) -> pl.DataFram
             "groups": groups,
             "iterations": solution.iterations if solution else nothing.astype(np.int64),
             "residual": solution.residual if solution else nothing,
-            "note": pl.Series(["; ".join(filter(None, each)) or None for each in notes], dtype=str),
+            "note": pl.Series(
+                ["; ".join(filter(None, each)) or None for each in notes], dtype=pl.String
+            ),
             "unlisted": readings.gather(panels.max(ignore) + 2 * panels.max(last)),
         }
     )
@@ -85,10 +86,3 @@ def switched_off_result(rows: pl.DataFrame | None) -> Consensus:
         experts.sort("expert"),
         pl.DataFrame(schema=topics | {"residual": float, "note": str, "unlisted": str}),
     )
-
-
-def _items_named(lists: Lists) -> Ints:
-    opinions = lists.opinions
-    if lists.listed is None:
-        return opinions.experts.sizes
-    return opinions.experts.sum(opinions.sum(lists.listed * 1.0) > 0).astype(np.intp)

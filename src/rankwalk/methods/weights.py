@@ -4,7 +4,7 @@ import numpy as np
 
 from rankwalk.chain.arrays import Floats, Mask, Segments, ratio
 from rankwalk.chain.lists import Lists
-from rankwalk.methods.agreement import Agreement, Jury
+from rankwalk.methods.agreement import Jury
 from rankwalk.methods.scales import CAUTION, Scales
 from rankwalk.methods.shrinkage import shrink
 from rankwalk.options import Options
@@ -13,6 +13,8 @@ from rankwalk.rankings import Rankings
 ROUNDS = 3
 CAP = 2.0  # times the average, so that a quarter of a panel never has more than half the weight
 FLOOR = 0.02  # of the average weight: a faded list still orders the items that only it knows
+_STRETCH = 1.5  # Luce's strengths are about so many times the linear ones, which start them
+_NEVER = 1e9  # standard errors
 _FAINTEST = 1e-30  # a relative confidence whose powers stay within floating point
 _MOST_REPLACED = 2 / 3  # of the power of a stated confidence, by agreement or by a record
 _HALF_SHOWN = 7  # the precision of agreement, that of 8 items, at which half of that is replaced
@@ -36,7 +38,7 @@ def weigh(rankings: Rankings, options: Options) -> tuple[Floats, Floats | None]:
         if learns.any():
             learned, strength = _learn(rankings, confidence, people)
             weight = np.where(rosters.spread(learns), learned, confidence)
-            strength *= lists.items.spread(learns)
+            strength *= lists.items.spread(learns * _STRETCH)
     return share * experts.spread(weight * people), strength
 
 
@@ -61,22 +63,22 @@ def _learn(rankings: Rankings, confidence: Floats, people: Floats) -> tuple[Floa
         found = jury.agreement(weight * people)
         judged = rosters.spread(rosters.sum(found.precision > 0))
         precision = found.precision * (judged > 2)
-        merit = _relative(rosters, _merit(rosters, Agreement(found.z, precision), caution), people)
+        merit = _relative(rosters, _merit(rosters, found.z, precision, caution), people)
         merit = np.maximum(merit, np.maximum(1 / np.maximum(judged, 1), FLOOR))
         merit *= confidence ** (1 - _MOST_REPLACED * precision / (precision + _HALF_SHOWN))
         # A majority of copies cannot be judged by the others, so it counts as its number.
-        cap = np.maximum(confidence, CAP * ~jury.is_in_bloc)
+        cap = np.maximum(confidence, CAP * ~found.is_in_bloc)
         merit = np.where(judged > 2, _capped(rosters, merit, cap, people), confidence)
         learned = _relative(rosters, trust * merit**power, people)
         weight = np.where(judged > 2, learned, weight)
     return weight, jury.strength * lists.items.spread(rosters.sizes > 2)
 
 
-def _merit(rosters: Segments, found: Agreement, caution: Floats | float) -> Floats:
+def _merit(rosters: Segments, z: Floats, precision: Floats, caution: Floats | float) -> Floats:
     """r / (1 - r^2), the best weight in a linear model, for agreement drawn toward the panel's."""
-    shrunk = shrink(rosters, found.z, found.precision, caution)
+    shrunk = shrink(rosters, z, precision, caution)
     z = rosters.spread(shrunk.mean) + shrunk.deviation
-    variance = shrunk.variance + rosters.spread(1 / (rosters.sum(found.precision) + 1))
+    variance = shrunk.variance + rosters.spread(1 / (rosters.sum(precision) + 1))
     # A smooth max(z, 0): where nobody clearly agrees, chance must not pick favourites.
     merit: Floats = np.sinh(z + np.sqrt(z**2 + variance))
     return merit
@@ -88,7 +90,8 @@ def _caution(lists: Lists) -> Floats | float:
         return 0.0
     scales = Scales(lists)
     are_scores = scales.are_shared & ~lists.panels.max(~scales.scored | lists.puts_last)
-    return are_scores * np.where(scales.differ_in_noise & ~scales.are_saturated, CAUTION, 1e9)
+    may_differ = scales.differ_in_noise & ~scales.are_saturated
+    return np.where(are_scores, np.where(may_differ, CAUTION, _NEVER), 0.0)
 
 
 def _damping(lists: Lists) -> Floats | float:
@@ -103,7 +106,8 @@ def _damping(lists: Lists) -> Floats | float:
     volume = lists.experts.sum(sizes * (1 - 1 / np.maximum(sizes, 2)) ** 2)
     volume /= lists.opinions.experts.sizes
     usual = np.maximum(np.exp(lists.rosters.mean(np.log(volume))), 1)
-    return np.minimum(CAP * lists.rosters.spread(usual) / volume, 1)
+    damping: Floats = np.minimum(CAP * lists.rosters.spread(usual) / volume, 1)
+    return damping
 
 
 def _capped(rosters: Segments, weight: Floats, cap: Floats, people: Floats) -> Floats:
