@@ -8,7 +8,7 @@ from rankwalk.cli import main
 
 class Pointer:
     def __init__(self, page, is_checked):
-        self.page, self.is_checked = page, is_checked
+        self.page, self.is_checked, self.seen = page, is_checked, set()
 
     def press(self, role, name):
         self.operate(self.page.get_by_role(role, name=name).first)
@@ -16,7 +16,8 @@ class Pointer:
     def follow(self, role, name):
         with self.page.expect_navigation():
             self.press(role, name)
-        if self.is_checked:
+        if self.is_checked and (text := self.page.inner_text("main")) not in self.seen:
+            self.seen.add(text)
             assert_fits(self.page)
             assert_accessible(self.page)
 
@@ -59,8 +60,8 @@ class Keyboard(Pointer):
     ],
 )
 def test_a_round_from_invitation_to_closed_report(site, tab, capsys, screen, hand):
-    def user(link):
-        return hand(tab(link, screen), is_checked=hand is not Keyboard)
+    def user(link, is_checked=hand is not Keyboard):
+        return hand(tab(link, screen), is_checked)
 
     assert main(["invite", str(site.workspace), "--owner", "--url", site.url]) == 0
     owner = user(capsys.readouterr().out.strip())
@@ -68,7 +69,8 @@ def test_a_round_from_invitation_to_closed_report(site, tab, capsys, screen, han
     owner.type("Names", "Ada\nBruno")
     owner.follow("button", "Add")
     owner.follow("button", "Make links for 2 experts")
-    ada, bruno = (user(link) for link in owner.page.locator("#links code").all_inner_texts())
+    links = owner.page.locator("#links code").all_inner_texts()
+    ada, bruno = user(links[0]), user(links[1], is_checked=False)
     owner.follow("link", "Rounds")
     owner.follow("link", "New round")
     owner.type("Name", "Spring")

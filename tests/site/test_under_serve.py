@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import httpx
 import psutil
@@ -66,7 +66,7 @@ def test_200_experts_and_a_kill_lose_no_list_that_got_a_receipt(site_of, tmp_pat
     site = site_of(workspace, f"http://127.0.0.1:{port}").open(items=ITEMS, experts=LISTS)
 
     def submit(expert, kill=None):
-        with suppress(httpx.TransportError), site.visitor(expert) as visitor:
+        with suppress(httpx.TransportError), closing(site.visitor(expert)) as visitor:
             assert "Your receipt" in visitor.order(*LISTS[expert]).raise_for_status().text
             receipts[expert] = LISTS[expert]
             if kill and len(receipts) >= 100:
