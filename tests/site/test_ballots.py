@@ -168,7 +168,8 @@ def test_an_ambiguous_upload_counts_only_once_its_reading_is_chosen_and_seen(sit
     file = {"name": "Bruno.csv", "mimeType": "text/csv", "buffer": AMBIGUOUS}
     page.get_by_label("Your file").set_input_files(file)
     follow(page, "button", "Read the file")
-    page.locator("label", has_text="novelty").filter(has_not_text="impact").first.click()
+    assert "every column" not in page.inner_text("fieldset")  # it would make several experts
+    page.get_by_label("Scores in “novelty”").check()
     follow(page, "button", "Read it this way")
     page.reload()
     assert "Soil" in page.locator("#preview tbody tr").first.inner_text()

@@ -66,6 +66,12 @@ def test_an_expert_sees_only_the_items_assigned_to_them(site):
     shown = re.findall('data-item="(.+?)"', site.visitor("Ada").get("ballot?topic=Spring").text)
     assert len(shown) == 3 and set(shown) == set(own)
 
+    ada = site.visitor("Ada")
+    ada.order(*shown)
+    assert "Submitted" in words(ada.get(""))
+    site.visitor().act("round?topic=Spring", "assign", {"load": 2}).raise_for_status()
+    assert "To do" in words(ada.get("")) and "5 items for you" in words(ada.get(""))
+
 
 def test_a_faulty_upload_is_shown_with_its_row(site):
     ada = site.open().visitor("Ada")
@@ -84,7 +90,7 @@ def test_only_the_upload_that_was_shown_is_submitted(site):
 
 
 def test_the_owner_settles_an_ambiguous_file_and_admits_a_stranger(site):
-    site.open().visitor("Chen").order("Coral", "Soil")
+    site.open()
     site.workspace.store.write("inbox/Spring/Ada.csv", AMBIGUOUS)
     site.workspace.store.write("inbox/Spring/b-from-mail.csv", LIST)
     site.workspace.update()
@@ -93,7 +99,8 @@ def test_the_owner_settles_an_ambiguous_file_and_admits_a_stranger(site):
     ambiguous, strange = (f"file?file=inbox/Spring/{name}.csv" for name in ("Ada", "b-from-mail"))
     assert "Which reading" in words(owner.get(ambiguous))
     assert "Whose file" in words(owner.get(strange))
-    owner.act(ambiguous, "settle", {"reading": 1}).raise_for_status()
+    number = re.search(r'value="(\d)"[^>]*>\s*<span>Scores in “novelty”', owner.get(ambiguous).text)
+    owner.act(ambiguous, "settle", {"reading": number[1]}).raise_for_status()
     owner.act(strange, "admit", {"expert": "Bruno"}).raise_for_status()
     assert len(site.counted("Ada")) == 3 and site.counted("Bruno") == {"Soil": 1, "Coral": 2}
     assert "No file is waiting" in words(owner.get("files"))

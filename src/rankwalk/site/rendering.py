@@ -1,5 +1,6 @@
 """Templates to answers. All text is escaped."""
 
+from collections.abc import Mapping
 from datetime import UTC
 from typing import Any
 
@@ -10,6 +11,14 @@ from rankwalk.readers import counted
 from rankwalk.site.guards import MEGABYTES
 
 ROWS_SHOWN = 200  # of a list or a ranking; a page says how many more there are
+_PHRASES = {
+    "item": "the items are in {}",
+    "rank": "ranks in {}, lowest is best",
+    "score": "scores in {}, highest is best",
+    "expert": "the experts are in {}",
+    "topic": "the topics are in {}",
+    "ignore": "pass over {}",
+}
 
 
 def sentence(text: object) -> str:
@@ -20,6 +29,16 @@ def sentence(text: object) -> str:
     return words + "." * (not words.endswith((".", "?")))
 
 
+def in_words(settings: Mapping[str, Any]) -> str:
+    """A reading's settings, for someone who knows no flags."""
+    phrases = []
+    for name, value in settings.items():
+        values = value if isinstance(value, list) else [value]
+        named = ", ".join("every column" if each == "*" else f"“{each}”" for each in values)
+        phrases.append(_PHRASES.get(name, name.replace("_", " ") + " {}").format(named))
+    return "; ".join(phrases) or "as it stands"
+
+
 _TEMPLATES = Environment(
     loader=PackageLoader("rankwalk.site"),
     autoescape=True,
@@ -28,7 +47,12 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters |= {"sentence": sentence, "counted": counted, "number": "{:.10g}".format}
+_TEMPLATES.filters |= {
+    "sentence": sentence,
+    "in_words": in_words,
+    "counted": counted,
+    "number": "{:.10g}".format,
+}
 _TEMPLATES.globals |= {"MEGABYTES": MEGABYTES, "ROWS_SHOWN": ROWS_SHOWN, "UTC": UTC}
 
 

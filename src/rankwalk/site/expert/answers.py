@@ -1,6 +1,6 @@
 """A ballot's fields to a table, and back.
 
-Field `item:NAME` holds a rank or a score. Field `pair:["A", "B"]` holds a key of `_PAIR_RANKS`.
+Field `item:NAME` holds a rank or a score. Field `pair:["A", "B"]` holds one of `_CHOICES`.
 An empty field is no answer.
 """
 
@@ -13,18 +13,17 @@ import polars as pl
 from rankwalk.errors import InputError
 
 ITEM, PAIR = "item:", "pair:"
-_PAIR_RANKS = {"first": (1.0, 2.0), "second": (2.0, 1.0), "draw": (1.0, 1.0)}
+_CHOICES = ("first", "second", "draw")
 
 
 def table_of(fields: Mapping[str, str], answer: str) -> pl.DataFrame:
     """The rows that `panel.submit_list` takes."""
     if answer == "pairs":
         rows = [
-            (number, item, rank)
-            for number, (pair, choice) in enumerate(chosen_pairs(fields).items())
-            for item, rank in zip(pair, _PAIR_RANKS[choice], strict=True)
+            (*(pair[::-1] if choice == "second" else pair), choice == "draw")
+            for pair, choice in chosen_pairs(fields).items()
         ]
-        table = pl.DataFrame(rows, ["list", "item", "rank"], orient="row")
+        table = pl.DataFrame(rows, ["winner", "loser", "draw"], orient="row")
     else:
         values = {item: number(text, item) for item, text in filled(fields, ITEM).items()}
         column = "score" if answer == "scores" else "rank"
@@ -62,7 +61,7 @@ def chosen_pairs(fields: Mapping[str, str]) -> dict[tuple[str, str], str]:
         except ValueError:
             continue
         match pair:
-            case [str(first), str(second)] if choice in _PAIR_RANKS:
+            case [str(first), str(second)] if choice in _CHOICES:
                 pairs[first, second] = choice
     return pairs
 

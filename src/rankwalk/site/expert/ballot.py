@@ -16,7 +16,9 @@ def show(visit: Visit) -> Response:
     if not round_.is_open:
         return rounds.show(visit)
     receipt = panel.submission(visit.workspace, visit.expert, round_.topic)
-    last = receipt.table if receipt else panel.last_list(visit.workspace, visit.expert, round_.topic)
+    last = (
+        receipt.table if receipt else panel.last_list(visit.workspace, visit.expert, round_.topic)
+    )
     earlier = answers.fields_of(last, round_.answer) if last is not None else {}
     starts_from_last = receipt is not None or "last" in visit.request.query_params
     fields = visit.form or (earlier if starts_from_last else {})

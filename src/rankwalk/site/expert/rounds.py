@@ -14,7 +14,7 @@ def show_all(visit: Visit) -> Response:
         {
             "round": each,
             "items": visit.panel.items_for(visit.expert, each.topic).height,
-            "receipt": panel.submission(visit.workspace, visit.expert, each.topic),
+            "is_owed": panel.owes(visit.workspace, visit.expert, each.topic),
         }
         for each in rounds
         if each.is_open

@@ -3,8 +3,10 @@
 The file waits in the store meanwhile, so that it outlasts a reload and a restart.
 """
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 from hashlib import sha256
-from typing import Any
 
 from starlette.responses import Response
 
@@ -15,21 +17,24 @@ from rankwalk.site.visit import Upload, Visit
 from rankwalk.workspace import panel
 
 
+@dataclass
+class Trial:
+    """What a file comes to: a list, a question with its readings, or faults."""
+
+    preview: panel.Submission | None = None
+    question: str = ""
+    readings: Sequence[Choice] = ()
+    choice: Choice | None = None
+    faults: Sequence[InputError] = ()
+
+
 def show(visit: Visit) -> Response:
     round_ = rounds.asked_round(visit)
     if not round_.is_open:
         return rounds.show(visit)
-    values: dict[str, Any] = {"ambiguity": None, "choice": None, "preview": None, "faults": ()}
-    if upload := _waiting(visit):
-        values["checksum"] = sha256(upload.content).hexdigest()
-        try:
-            values["ambiguity"] = ambiguity = _ambiguity(visit, upload)
-            values["choice"] = choice = visit.chosen(ambiguity.readings if ambiguity else ())
-            if choice or not ambiguity:
-                values["preview"] = _preview(visit, upload, choice)
-        except InputError as error:
-            values["faults"] = getattr(error, "faults", ()) or (error,)
-    return visit.show("expert/upload", round=round_, upload=upload, **values)
+    upload = _waiting(visit)
+    trial = _try(visit, upload) if upload else Trial()
+    return visit.show("expert/upload", round=round_, upload=upload, trial=trial)
 
 
 def keep(visit: Visit) -> Response:
@@ -46,8 +51,7 @@ def submit(visit: Visit) -> Response:
         return visit.go("round", topic=topic)
     if sha256(upload.content).hexdigest() != visit.typed("checksum"):
         raise InputError("you have uploaded another file since; check it below, then submit")
-    ambiguity = _ambiguity(visit, upload)
-    choice = visit.chosen(ambiguity.readings if ambiguity else ())
+    choice = _try(visit, upload).choice
     reading = choice.settings if choice else None
     panel.submit(
         visit.workspace, upload.content, upload.name, topic, visit.expert, reading, late_ok=False
@@ -70,16 +74,24 @@ def _waiting(visit: Visit) -> Upload | None:
     return Upload(name.decode(), content) if found else None
 
 
-def _preview(visit: Visit, upload: Upload, choice: Choice | None = None) -> panel.Submission:
-    reading = choice.settings if choice else None
-    return panel.preview(
-        visit.workspace, upload.content, upload.name, visit.topic, visit.expert, reading
+def _try(visit: Visit, upload: Upload) -> Trial:
+    """Only the readings by which the file would count as this expert's are offered."""
+    preview = partial(
+        panel.preview, visit.workspace, upload.content, upload.name, visit.topic, visit.expert
     )
-
-
-def _ambiguity(visit: Visit, upload: Upload) -> AmbiguousError | None:
     try:
-        _preview(visit, upload)
+        return Trial(preview())
     except AmbiguousError as error:
-        return error
-    return None
+        question, choices = error.question, error.readings
+    except InputError as error:
+        return Trial(faults=getattr(error, "faults", ()) or [error])
+    readings, faults = [], []
+    for each in choices:
+        try:
+            preview(each.settings)
+            readings.append(each)
+        except InputError as error:
+            faults.append(error)
+    choice = visit.chosen(readings)
+    found = preview(choice.settings) if choice else None
+    return Trial(found, question, readings, choice, [] if readings else faults)

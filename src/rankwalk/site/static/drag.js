@@ -3,7 +3,7 @@
 const SLACK = 5; // pixels that a press may wander and still be a click
 const EDGE = 110; // pixels from the window's edge within which the page scrolls
 
-/** Calls `move(row, list, before)` and `moved()` along the way, and `dropped(row)` at the end. */
+/** Calls `move(row, list, before)`, `moved()` if that did, and `dropped(row)` at the end. */
 export function draggable(lists, move, moved, dropped) {
   let row, start, pointer;
   const isDragging = () => row?.classList.contains("dragged");
@@ -17,10 +17,7 @@ export function draggable(lists, move, moved, dropped) {
       const { top, height } = other.getBoundingClientRect();
       return other !== row && y < top + height / 2;
     };
-    if (lists.includes(list)) {
-      move(row, list, [...list.children].find(below) ?? null);
-      moved();
-    }
+    if (lists.includes(list) && move(row, list, [...list.children].find(below) ?? null)) moved();
     requestAnimationFrame(follow);
   }
 

@@ -24,7 +24,7 @@ function move(row, list, before = null) {
   if (before === row || (row.parentNode === list && row.nextElementSibling === before)) return;
   if (!isTied(row)) row.nextElementSibling?.classList.remove("tied");
   row.classList.toggle("tied", Boolean(isTied(before)));
-  list.insertBefore(row, before);
+  return list.insertBefore(row, before);
 }
 
 function number() {
