@@ -1,7 +1,7 @@
 """Spearman's rho with the truth, beside the best peer, on simulated panels and on real sets.
 
-`python -m benchmarks.accuracy [--data FOLDER] [--plot FILE]`; each set is a subfolder with
-rankings.parquet and truth.parquet.
+`python -m benchmarks.accuracy [--all-peers] [--plot FILE]`. The slow peers take many minutes, so
+they run only with `--all-peers`.
 """
 
 from argparse import ArgumentParser
@@ -14,10 +14,7 @@ import polars as pl
 
 import rankwalk
 from benchmarks import peers
-from rankwalk.evaluation.metrics import measure
-from rankwalk.evaluation.trials import Outcomes
-from rankwalk.options import Options
-from rankwalk.rankings import Rankings
+from benchmarks.sets import DATA, show, spearman
 from rankwalk.readers import read_rankings, read_truth
 
 KINDS = {
@@ -28,30 +25,27 @@ KINDS = {
 }
 NOISES = (0.3, 0.5, 0.8)
 SIZES = ((100, 25), (150, 40), (200, 50), (120, 70))  # items and experts
+QUICK_PEERS = ("mean percentile", "RRF")
 PEERS = (
-    "mean percentile", "RRF", "choix I-LSR", "evalica Bradley-Terry",
+    *QUICK_PEERS, "choix I-LSR", "evalica Bradley-Terry",
     "pyflagr borda", "pyflagr mc4", "pyflagr rra", "pyflagr dibra",
 )  # fmt: skip
 
 
-def spearman(scored: pl.DataFrame, truth: pl.DataFrame) -> float:
-    ranking = scored.with_columns(rank=-pl.col("score").fill_nan(0.0))
-    return measure(ranking, truth)["spearman"].mean()
-
-
-def contest(table: pl.DataFrame, truth: pl.DataFrame) -> dict[str, object]:
+def contest(table: pl.DataFrame, truth: pl.DataFrame, names: tuple[str, ...]) -> dict[str, object]:
     rivals = {}
-    for name in PEERS:
+    for name in names:
         with suppress(RuntimeError, ValueError), peers.quiet():  # choix may not converge
             rivals[name] = spearman(peers.BY_NAME[name](table), truth)
     best = max(rivals, key=rivals.get)
     ours = {
         m: spearman(rankwalk.combine(table, m).ranking, truth) for m in ("walk", "mean", "luce")
     }
-    return {"peer": best, "best peer": rivals[best], **ours}
+    untold = spearman(rankwalk.combine(table.drop("unlisted")).ranking, truth)
+    return {"peer": best, "best peer": rivals[best], **ours, "not told": untold}
 
 
-def simulated() -> pl.DataFrame:
+def simulated(names: tuple[str, ...]) -> pl.DataFrame:
     rows = []
     for noise, (kind, settings) in product(NOISES, KINDS.items()):
         panels = [
@@ -66,20 +60,20 @@ def simulated() -> pl.DataFrame:
             )
             for part in ("table", "truth")
         )
-        rows.append({"set": f"{kind}, noise {noise}", "noise": noise, **contest(table, truth)})
+        rows.append(
+            {"set": f"{kind}, noise {noise}", "noise": noise, **contest(table, truth, names)}
+        )
     return pl.DataFrame(rows).with_columns(
         error_ratio=(1 - pl.col("luce")) / (1 - pl.col("best peer"))
     )
 
 
-def real(folder: Path) -> pl.DataFrame:
+def real(names: tuple[str, ...]) -> pl.DataFrame:
     rows = []
-    for path in sorted(folder.glob("*/truth.parquet")):
+    for path in sorted(DATA.glob("*/truth.parquet")):
         table, truth = read_rankings(path.with_name("rankings.parquet")).table, read_truth(path)
-        row = {"set": path.parent.name, **contest(table, truth)}
-        # Where topics in a row share a truth, the walk forward must wait until after them.
-        delay = Outcomes(Rankings.from_table(table), truth, Options()).longest_run - 1
-        recorded = rankwalk.combine(table, truth=truth, truth_delay=delay)
+        row = {"set": path.parent.name, **contest(table, truth, names)}
+        recorded = rankwalk.combine(table, truth=truth)
         rows.append(row | {"with record": spearman(recorded.ranking, truth)})
     return pl.DataFrame(rows).with_columns(gain=pl.col("luce") - pl.col("best peer"))
 
@@ -105,15 +99,14 @@ def plot(tables: list[pl.DataFrame], path: Path) -> None:
     figure.savefig(path, dpi=110)
 
 
-def main(data: Path | None = None, image: Path | None = None) -> None:
-    tables = [simulated(), *([real(data)] if data else [])]
-    with pl.Config(tbl_formatting="MARKDOWN", tbl_rows=-1, tbl_cols=-1, float_precision=3):
-        pl.Config.set_tbl_hide_column_data_types().set_tbl_width_chars(200)
-        print(*tables, sep="\n")
+def main(all_peers: bool = False, image: Path | None = None) -> None:
+    names = PEERS if all_peers else QUICK_PEERS
+    tables = [simulated(names), *([real(names)] if DATA.is_dir() else [])]
+    show(*tables)
     for (noise,), rows in tables[0].group_by("noise", maintain_order=True):
         print(f"error ratio at noise {noise}: {geometric_mean(rows['error_ratio']):.3f}")
     print(f"error ratio, geometric mean: {geometric_mean(tables[0]['error_ratio']):.3f}")
-    if data:
+    if len(tables) > 1:
         gains = tables[1]["gain"]
         print(f"gain on real sets: mean {mean(gains):.4f}, least {min(gains):.4f}")
     if image:
@@ -122,6 +115,6 @@ def main(data: Path | None = None, image: Path | None = None) -> None:
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path)
+    parser.add_argument("--all-peers", action="store_true")
     parser.add_argument("--plot", type=Path, dest="image")
     main(**vars(parser.parse_args()))
