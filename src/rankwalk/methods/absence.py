@@ -13,6 +13,7 @@ from scipy.special import ndtri
 
 from rankwalk.chain.arrays import Floats, Mask, ratio
 from rankwalk.chain.lists import Lists
+from rankwalk.methods.coverage import are_of_sectors, chances_to_name, with_left_out_rows
 from rankwalk.methods.scales import has_shared_scale
 from rankwalk.rankings import Rankings
 
@@ -35,9 +36,8 @@ def settle_unlisted(table: pl.DataFrame, coverage: pl.DataFrame | None = None) -
     The column `inferred` is true where `auto` became `last`. A topic draws on the evidence of
     earlier topics, and never of later ones.
 
-    `coverage` (topic, expert, item) holds what experts could have named; those absent from it
-    could name anything. A covered `last` list gets a row, tied last and with `listed` false, for
-    each covered item that it leaves out, and has no opinion on the others.
+    With a `coverage` (see `methods.coverage`), a covered `last` list gets a row, tied last and with
+    `listed` false, for each covered item that it leaves out, and has no opinion on the others.
     """
     is_auto = pl.col("unlisted") == "auto"
     if table.select(is_auto.any()).item():
@@ -50,7 +50,7 @@ def settle_unlisted(table: pl.DataFrame, coverage: pl.DataFrame | None = None) -
         )
         reading = pl.when("inferred").then(pl.lit("last")).when(is_auto).then(pl.lit("ignore"))
         table = table.with_columns(unlisted=reading.otherwise("unlisted"))
-    return table if coverage is None else _within(table, coverage)
+    return table if coverage is None else with_left_out_rows(table, coverage)
 
 
 def settled(rankings: Rankings) -> Rankings:
@@ -73,11 +73,13 @@ def _infer(rankings: Rankings, coverage: pl.DataFrame | None) -> Mask:
         return is_open
     people = rankings.of_lists("count") * is_open
     chances = lists.items.spread(panels.sum(people))
+    of_sectors = np.zeros(len(panels), dtype=bool)
     if coverage is not None:
-        people, chances = _chances(rankings, coverage, people)
+        people, chances = chances_to_name(rankings, coverage, people)
         is_open = people > 0
-    evidence, is_uneven = _evidence(lists, people, chances)
-    odds = _prior_odds(lists, people, chances, is_uneven)
+        of_sectors = are_of_sectors(rankings, coverage, people)
+    evidence, is_uneven = _evidence(lists, people, chances, of_sectors)
+    odds = _prior_odds(lists, people, chances, is_uneven) + _SIGN * of_sectors
     carried, passed = 0.0, evidence.clip(-_MOST_PASSED, _MOST_PASSED)
     for topic in np.flatnonzero(np.isfinite(odds)):
         odds[topic] += carried + evidence[topic]
@@ -102,7 +104,9 @@ def _prior_odds(lists: Lists, people: Floats, chances: Floats, is_uneven: Mask) 
     return odds
 
 
-def _evidence(lists: Lists, people: Floats, chances: Floats) -> tuple[Floats, Mask]:
+def _evidence(
+    lists: Lists, people: Floats, chances: Floats, of_sectors: Mask
+) -> tuple[Floats, Mask]:
     """Each topic's log likelihood ratio, and whether its items are listed very unevenly."""
     rows, panels, items, topics = lists.rows, lists.panels, lists.items, lists.topic_rows
     listings = lists.totals(rows.spread(people))
@@ -116,25 +120,27 @@ def _evidence(lists: Lists, people: Floats, chances: Floats) -> tuple[Floats, Ma
     margin = ndtri(rate)
     hazard = np.exp(-(margin**2) / 2) / np.sqrt(2 * np.pi) / rate
     expected = rows.centred((margin + hazard).take(lists.item))
-    freedom = panels.sum(rows.sizes - 1)
-    squares = topics.sum(expected**2)
+    noise = items.mean(1 - hazard * (hazard + margin), listings)
+    squares, freedom = topics.sum(expected**2), panels.sum(rows.sizes - 1)
     reliability = 1 - 1 / np.maximum(dispersion, 1)
     signal = ratio(reliability * squares, freedom)
-    noise = items.mean(1 - hazard * (hazard + margin), listings)
     predicted = _REALISED * np.sqrt(ratio(reliability * signal, signal + noise))
-    predicted = np.where(is_uneven, predicted, np.maximum(predicted, _USUAL_CORRELATION))
 
     height = rows.spread((rows.sizes + 1) / 2) - lists.places
     height *= rows.spread(np.sqrt(12 / np.maximum(rows.sizes**2 - 1, 1)))
-    heights = topics.sum(height**2)
-    # Experts agree on an item, so its rows are not independent: Kish's design effect.
-    named = np.bincount(lists.item)
+    heights, named = topics.sum(height**2), np.bincount(lists.item)
+    # The correlation of two experts' heights of one item, with ten imaginary pairs at a half.
     together = items.sum(lists.totals(height) ** 2) - heights
-    agreement = ((together + 5) / (items.sum(named * (named - 1)) + 10)).clip(0, 1)
+    pairs = items.sum(named * (named - 1)) + 10
+    agreement = ((together + 5) / pairs).clip(0, 1)
+    # Even listings predict nothing. But pickers who hardly agree on order cannot show the usual.
+    usual = np.where(of_sectors, together / pairs, 1).clip(0, _USUAL_CORRELATION)
+    predicted = np.where(is_uneven, predicted, np.maximum(predicted, usual))
+
+    predicted *= np.sqrt(squares * heights) * (squares > 1e-12 * freedom)
+    # As experts agree, an item's rows are not independent: Kish's design effect.
     variance = (1 - agreement) * squares + agreement * items.sum(lists.totals(expected) ** 2)
-    scale = np.sqrt(squares * heights) * (squares > 1e-12 * freedom)
-    seen = topics.sum(expected * height)
-    evidence = ratio(predicted * scale * (seen - predicted * scale / 2), variance)
+    evidence = ratio(predicted * (topics.sum(expected * height) - predicted / 2), variance)
     evidence = np.where(is_uneven, np.maximum(evidence, -_MOST_DOUBT), evidence)
     return evidence, is_uneven & (dispersion > 2)
 
@@ -150,43 +156,3 @@ def _dispersion(lists: Lists, people: Floats, listings: Floats, chances: Floats)
     by_chance = usual * (1 - usual) * lists.items.mean(1 / others, listings)
     seen = panels.sum(people * rows.sum(rows.centred(rate) ** 2))
     return ratio(seen, by_chance * panels.sum(people * (rows.sizes - 1)))
-
-
-def _chances(rankings: Rankings, coverage: pl.DataFrame, people: Floats) -> tuple[Floats, Floats]:
-    """The people of each list that leaves out some of its coverage; and who could name an item."""
-    lists = rankings.lists
-    items = pl.DataFrame({"topic": rankings.topics.gather(lists.items.owner)})
-    items = items.with_columns(item=rankings.items).with_row_index("code")
-    headers = rankings.headers.select(_EXPERT).with_row_index("owner").filter(people > 0)
-    covered = coverage.select(*_EXPERT, "item").join(headers, _EXPERT)
-    is_covered = np.bincount(covered["owner"], minlength=len(people)) > 0
-    named = pl.DataFrame({"owner": lists.rows.owner, "code": lists.item}).cast(pl.UInt32)
-    could = covered.join(items, ["topic", "item"]).select("owner", "code")
-    could = could.vstack(named.filter(lists.rows.spread(is_covered))).unique()
-    owner, code = could["owner"].to_numpy(), could["code"].to_numpy()
-    people = people * (~is_covered | (np.bincount(owner, minlength=len(people)) > lists.rows.sizes))
-    anything = lists.items.spread(lists.panels.sum(people * ~is_covered))
-    return people, anything + np.bincount(code, people[owner], lists.n_items)
-
-
-def _within(table: pl.DataFrame, coverage: pl.DataFrame) -> pl.DataFrame:
-    """Give each `last` list of a covered expert a row, tied last, for each item left out."""
-    is_covered = pl.col("is_covered") & (pl.col("unlisted") == "last")
-    covered = coverage.select(_EXPERT).unique().with_columns(is_covered=True)
-    table = table.join(covered, _EXPERT, how="left", maintain_order="left")
-    key = [name for name in (*_EXPERT, "list") if name in table]
-    named = table.filter(is_covered)
-    lists = named.sort("confidence", "rank").unique(key, keep="last").drop("item")
-    lists = lists.drop("rank").join(named.group_by(key).agg(pl.max("rank") + 1), key)
-    items = table.filter(pl.col("confidence") > 0).select("topic", "item").unique()
-    left_out = (
-        lists.drop("score", strict=False)
-        .join(coverage.select(*_EXPERT, "item").unique().join(items, ["topic", "item"]), _EXPERT)
-        .join(named, [*key, "item"], how="anti")
-        .sort(*key, "item")
-    )
-    table = pl.concat(
-        [table.with_columns(listed=True), left_out.with_columns(listed=False)], how="diagonal"
-    )
-    unlisted = pl.when(is_covered).then(pl.lit("ignore")).otherwise("unlisted")
-    return table.with_columns(unlisted=unlisted).drop("is_covered")
