@@ -14,7 +14,7 @@ def test_other_names_join_files_and_spellings_with_one_note(workspace):
     write(workspace, "experts.csv", "Reviewer;Other names\nAda Lovelace;ada, A.L.\nBo;\n")
     write(workspace, "items.csv", 'item,other names\nA,"Apple, Inc.; AAPL"\nB,Boeing\nC,Citi\n')
     send(workspace, "W1/ada.csv", ["AAPL", "boeing", "Citi"])
-    send(workspace, "W2/ada_lovelace.csv", ["Citi", '"Apple, Inc."'])
+    send(workspace, "W2/ada_lovelace W2 (2).csv", ["Citi", '"Apple, Inc."'])
     send(workspace, "W1/bo.csv", "aBC")
     run = update(workspace)
     assert views(run, "W1") == {"Ada Lovelace": "ABC", "Bo": "ABC"}

@@ -32,7 +32,7 @@ def admit(
     truth: pl.DataFrame | None = None,
 ) -> Admitted:
     """Assemble the rows of some of the ledger's versions, under the panel's rules."""
-    voices = one_voice_each(rows, versions, panel, settings.panel)
+    voices = one_voice_each(rows, versions, panel, settings)
     if voices.rows.is_empty():
         return Admitted(voices.rows.drop("reading"), None, [], voices.waiting)
     truths = versions.filter(pl.col("file").str.starts_with(TRUTH)).sort("arrival")["file"]

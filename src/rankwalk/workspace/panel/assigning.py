@@ -58,10 +58,13 @@ def assign_round(
             raise InputError(f"{quoted(topic)} needs experts and items to assign; {cure}")
         earlier = panel.assigned([] if afresh else [topic])[_PAIR]
         awaited = earlier.filter(pl.col("expert").is_in(inbox.owing()))
-        asked = [name for name in panel.active_experts if name not in awaited["expert"]]
+        busy = set(awaited["expert"])
+        asked = [name for name in panel.active_experts if name not in busy]
         covers = _covers(panel, topic, asked, seen=pl.concat([earlier, lists[_PAIR]]))
+        veterans = set(earlier["expert"])
         loads = {
-            name: _load(panel.experts[name], load, len(covers[name]), earlier) for name in asked
+            name: _load(panel.experts[name], load, len(covers[name]), name in veterans)
+            for name in asked
         }
         plan = earlier.clear()
         if any(loads.values()):
@@ -91,12 +94,12 @@ def _covers(
     return {name: [] for name in experts} | dict(free.group_by("expert").agg("item").rows())
 
 
-def _load(expert: Expert, usual: int | None, room: int, earlier: pl.DataFrame) -> int:
+def _load(expert: Expert, usual: int | None, room: int, is_further_wave: bool) -> int:
     """The default load, and that of a further wave, shrink to the items that are left."""
     stated = expert.load or usual
     if stated is None:
         return min(DEFAULT_LOAD, room)
-    return min(stated, room) if expert.name in earlier["expert"] else stated
+    return min(stated, room) if is_further_wave else stated
 
 
 def _with_plan(topic: str, plan: pl.DataFrame, afresh: bool, old: pl.DataFrame) -> pl.DataFrame:

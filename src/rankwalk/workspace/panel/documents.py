@@ -3,6 +3,7 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
 from typing import Any, TypeVar
@@ -41,12 +42,7 @@ class Document:
         """The table with all its columns under their own names, and the numbers of its rows."""
         if not content or not content.strip():
             return self.conform(pl.DataFrame(schema=self.columns)), []
-        if content.removeprefix(BOM_UTF8).startswith(",".join(self.columns).encode()):
-            table = pl.read_csv(content, infer_schema=False, encoding="utf8-lossy")
-            table = table.select(pl.all().str.replace(r"^'([=+\-@])", "$1"))
-            numbers = list(range(2, len(table) + 2))
-        else:
-            table, numbers = read_table(self.name, content)
+        table, numbers = self._as_written(content) or read_table(self.name, content)
         table = self.conform(table)
         for column in self.columns[: self.required]:
             for row in table[column].is_null().arg_true():
@@ -63,6 +59,16 @@ class Document:
             except InputError as error:
                 raise InputError(error.cause, self.name, f"row {number}") from None
         return records
+
+    def _as_written(self, content: bytes) -> tuple[pl.DataFrame, list[int]] | None:
+        """A table that is still as `as_csv` wrote it. No row of it is a title or a total."""
+        if content.removeprefix(BOM_UTF8).startswith(",".join(self.columns).encode()):
+            with suppress(pl.exceptions.PolarsError):  # a spreadsheet saved it in its own way
+                cells = pl.all().str.strip_chars().str.replace(r"^'([=+\-@])", "$1")
+                table = pl.read_csv(content, infer_schema=False).select(cells.replace("", None))
+                rows = table.select(pl.any_horizontal(pl.all().is_not_null())).to_series().arg_true()
+                return table[rows], (rows + 2).to_list()
+        return None
 
     def conform(self, table: pl.DataFrame) -> pl.DataFrame:
         """A table as text, with this document's columns first."""

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from rankwalk.readers import assemble, some
+from rankwalk.readers import some
+from rankwalk.readers.assembly.truths import align_topics
 from rankwalk.workspace.ledger import Ledger
 from rankwalk.workspace.panel.admitting import Admitted, admit, stacked, without_barred
 from rankwalk.workspace.panel.carry_over import carried_lists
@@ -46,7 +47,8 @@ def gather(ledger: Ledger, readings: Readings, panel: Panel, settings: Settings)
     notes += unknown_names(panel, lists["item"].unique()) if panel.experts else []
 
     if found.truth is not None and not settings.panel.hindsight:
-        truths = _aligned(by_topic(ledger.rows, TRUTH), lists)
+        truths = align_topics(by_topic(ledger.rows, TRUTH), lists, settings.names)
+        truths = truths.with_columns(topic_key=keys(truths["topic"]))
         then = before_outcomes(versions, truths, panel)
         now = counting.join(truths, "topic_key", how="semi")
         gone, new = then.join(now, _CONTENT, how="anti"), now.join(then, _CONTENT, how="anti")
@@ -74,19 +76,6 @@ def _rows(readings: Readings, versions: pl.DataFrame) -> pl.DataFrame:
     if (others := held.join(mixed, ["reading", "topic"], how="anti")).is_empty():
         return rows
     return rows.join(others, ["reading", "topic"], how="anti", maintain_order="left")
-
-
-def _aligned(truths: pl.DataFrame, lists: pl.DataFrame) -> pl.DataFrame:
-    """The truths' versions under the lists' names for their topics, as `assemble` matches them."""
-    raw = truths["topic"].unique()
-    probe = raw.to_frame().with_columns(
-        item=pl.format("#{}", pl.int_range(pl.len())), value=0.0, file=pl.lit(TRUTH)
-    )
-    sample = lists.unique("topic")
-    found = assemble(sample, probe, arrival=[*sample["file"].unique(), TRUTH]).truth
-    assert found is not None
-    topics = dict(probe.join(found, "item")["topic", "topic_right"].rows())
-    return truths.with_columns(topic_key=keys(truths["topic"].replace(topics)))
 
 
 def _spelled_as(lists: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:

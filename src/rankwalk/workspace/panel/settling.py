@@ -64,7 +64,13 @@ def _adopt(workspace: Workspace, file: str, expert: str) -> None:
     if isinstance(found := _read(workspace, file), InputError):
         raise found
     panel, lists = load_panel(workspace), found.table.select("expert", "topic").unique()
-    strangers = lists["expert"].filter(panel.members(*lists).is_null()).unique()
+    strangers = (
+        lists["expert"]
+        .filter(
+            panel.members(lists["expert"], lists["topic"], load_settings(workspace).names).is_null()
+        )
+        .unique()
+    )
     if not panel.experts or not file.startswith(INBOX) or len(strangers) != 1:
         raise InputError(
             f"it holds {counted(len(strangers), 'stranger')}, so one name cannot settle it", file

@@ -1,6 +1,5 @@
 """All that the panel's tables say, as one value."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, tzinfo
@@ -10,6 +9,7 @@ import polars as pl
 
 from rankwalk import io
 from rankwalk.readers import NameRules
+from rankwalk.readers.assembly.experts import identify
 from rankwalk.topics import in_natural_order
 from rankwalk.workspace.panel.coverage import VIEW, allowed
 from rankwalk.workspace.panel.documents import (
@@ -56,19 +56,28 @@ class Panel:
 
     def expert_named(self, name: str) -> str | None:
         """The expert on the roster who has this name, or this other name."""
-        return self._experts_by_key.get(key(name)) or self._experts_by_key.get(
-            key(re.sub(r"[_.-]| ?\(\d+\)$", " ", name))
-        )
+        return self._experts_by_key.get(key(name))
 
     def item_named(self, name: str) -> str:
         return self._items_by_key.get(key(name), name)
 
-    def members(self, names: pl.Series, topics: pl.Series) -> pl.Series:
-        """For each name, as a file or a cell on a topic gives it, the expert on the roster."""
+    def members(self, names: pl.Series, topics: pl.Series, rules: NameRules) -> pl.Series:
+        """For each name that a file or a cell gives on a topic, the roster's expert or null."""
         if not self.experts:
             return names.clear(len(names))
-        known = {name: self.expert_named(name) for name in names.drop_nulls().unique()}
-        return names.replace_strict(known, default=None, return_dtype=pl.String)
+
+        def on_roster(names: pl.Series) -> pl.Series:
+            return keys(names).replace_strict(
+                self._experts_by_key, default=None, return_dtype=pl.String
+            )
+
+        found = on_roster(names)
+        if len(unknown := (found.is_null() & names.is_not_null()).arg_true()):
+            # Such as `ada_W02 (2)`, which the readers know how to take apart.
+            files = pl.DataFrame({"topic": topics[unknown], "expert": names[unknown]})
+            files = files.with_columns(file=pl.format("{}.csv", "expert"), confidence=1.0)
+            found.scatter(unknown, on_roster(identify(files, self.name_rules(rules), [])["expert"]))
+        return found
 
     def name_rules(self, rules: NameRules) -> NameRules:
         """The settings' rules for names, with the other names of experts and items."""

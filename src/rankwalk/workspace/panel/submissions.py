@@ -137,9 +137,9 @@ class RoundInbox:
         versions = versions.with_columns(reading="arrival")
         if expert is not None:
             expert = self.panel.expert_named(expert) or expert
-            senders = self.panel.members(versions["for_expert"], versions["topic"]).fill_null(
-                versions["for_expert"]
-            )
+            senders = self.panel.members(
+                versions["for_expert"], versions["topic"], self.settings.names
+            ).fill_null(versions["for_expert"])
             versions = versions.filter((keys(senders) == key(expert)).fill_null(True))
         listed = list(as_versions(versions))
         found = io.at_once(lambda v: _reading(workspace, v.file, v.sha256, v.spec, content), listed)
@@ -174,7 +174,7 @@ class RoundInbox:
 
     def _sent(self, versions: pl.DataFrame, topic: str, expert: str | None) -> pl.DataFrame:
         voices = one_voice_each(
-            stacked(self.readings.values()), versions, self.panel, self.settings.panel
+            stacked(self.readings.values()), versions, self.panel, self.settings
         )
         lists = voices.rows.select("reading", "topic", "expert").unique()
         lists = lists.with_columns(key=keys(lists["expert"]), is_sole=pl.len().over("reading") == 1)

@@ -9,11 +9,11 @@ from fnmatch import fnmatch
 
 import polars as pl
 
-from rankwalk.readers import quoted, some
+from rankwalk.readers import NameRules, quoted, some
 from rankwalk.workspace.panel.documents import EXPERTS, key, keys
 from rankwalk.workspace.panel.state import Panel
 from rankwalk.workspace.runs import SetAside
-from rankwalk.workspace.settings import PanelSettings
+from rankwalk.workspace.settings import Settings
 
 _LIST = ["reading", "topic", "expert"]
 _OF_VERSION = ["reading", "file", "arrival", "for_expert", "for_topic"]
@@ -28,19 +28,23 @@ class Voices:
 
 
 def one_voice_each(
-    rows: pl.DataFrame, versions: pl.DataFrame, panel: Panel, settings: PanelSettings
+    rows: pl.DataFrame, versions: pl.DataFrame, panel: Panel, settings: Settings
 ) -> Voices:
     """Give the rows of some of the ledger's versions to their experts, or hold them back."""
     # The rows of a list lie together, so that few need grouping.
     heads = rows.select(*_LIST, "list", "count")
     heads = heads.filter(pl.any_horizontal(pl.all().ne_missing(pl.all().shift())))
     lists = heads.group_by(_LIST).agg(pl.max("count"), lists=pl.col("list").n_unique())
-    lists = _identified(lists.join(versions[_OF_VERSION].unique("reading"), "reading"), panel)
+    lists = _identified(
+        lists.join(versions[_OF_VERSION].unique("reading"), "reading"), panel, settings.names
+    )
     # Many lists under a file's name may be a crowd's, such as pairs with no judge given.
     is_one_person = pl.col("is_member") | pl.col("for_expert").is_not_null()
     is_one_person |= (pl.col("lists") == 1) & (pl.col("is_sole") | pl.col("sender").is_not_null())
     is_off_topic = keys(lists["topic_meant"]) != keys(lists["topic"])
-    is_guest, may_count = (_fits(lists["person"], p) for p in (settings.guests, settings.counts))
+    is_guest, may_count = (
+        _fits(lists["person"], p) for p in (settings.panel.guests, settings.panel.counts)
+    )
     lists = lists.with_columns(
         is_foreign=(keys(lists["person"]) != keys(lists["sender"])).fill_null(False),
         is_off_topic=(pl.len().over("reading") > pl.len().over("reading", "topic")) & is_off_topic,
@@ -65,7 +69,7 @@ def one_voice_each(
     return Voices(rows, _precedence(kept), _notes(kept), _waiting(lists.filter(is_held)))
 
 
-def _identified(lists: pl.DataFrame, panel: Panel) -> pl.DataFrame:
+def _identified(lists: pl.DataFrame, panel: Panel, rules: NameRules) -> pl.DataFrame:
     """Add each list's `person` and `topic_meant`, and the `sender` of one person's file."""
     stem, expert = pl.col("stem"), pl.col("expert")
     lists = lists.with_columns(
@@ -75,7 +79,7 @@ def _identified(lists: pl.DataFrame, panel: Panel) -> pl.DataFrame:
     )
     lists = lists.with_columns(
         **{
-            f"{name}_member": panel.members(lists[name], lists["topic_meant"])
+            f"{name}_member": panel.members(lists[name], lists["topic_meant"], rules)
             for name in ("expert", "stem", "for_expert")
         },
         is_namesake=keys(lists["expert"]) == keys(lists["stem"].str.replace(r" ?\(\d+\)$", "")),
