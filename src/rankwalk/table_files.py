@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from unicodedata import normalize
 
 import polars as pl
 from polars.io.plugins import register_io_source
@@ -33,6 +34,7 @@ Files = Iterable[Place] | Mapping[str, Place]  # a mapping gives the names to us
 Target = Place | Callable[[pl.LazyFrame], None]  # a file, or a function that takes the rows
 
 _MOSTLY = 0.9  # a column with this share of numbers is taken to be numbers with typing errors
+_PARSED_ONCE = 2**27  # bytes; a larger text file is parsed again for each pass, to save memory
 _DEFAULTS = Recipe()
 
 
@@ -141,7 +143,13 @@ def _named(files: Files) -> list[tuple[str, Place]]:
 def _scan(path: Path) -> pl.LazyFrame:
     if not path.exists():
         raise InputError("there is no such file")
-    return scan_features(path)
+    rows = scan_features(path)
+    is_held = not _is_parquet(path) and path.stat().st_size < _PARSED_ONCE
+    return rows.collect().lazy() if is_held else rows
+
+
+def _is_parquet(place: io.Location) -> bool:
+    return place.suffix.lower() == ".parquet"
 
 
 def _open_alike(
@@ -157,12 +165,15 @@ def _open_alike(
             rows = _scan(stack.enter_context(io.local(io.locate(file))))
             frames.append((name, frame := LazyFrame(_respelled(rows, spellings))))
         spellings += frame.names
-    features = (n for _, frame in frames for n in frame.names if frame.is_feature(n))
+    features = (name for _, frame in frames for name in frame.features())
     columns = names(recipe.columns) or names(n for n in features if n not in unranked)
-    checked = []
-    for name, frame in frames:
+    checked, seen = [], {key: dict[str, str]() for key in recipe.keys}
+    for (name, frame), (_, file) in zip(frames, files, strict=True):
         with _blaming(name):
             frame.require((*columns, *unranked))
+            for key in () if _is_parquet(io.locate(file)) else recipe.keys:
+                if frame.schema[key] == pl.String:
+                    _refuse_stray_spellings(frame, key, seen[key])
             if recipe.columns is None:
                 _refuse_stray_words(frame, [n for n in frame.names if n not in unranked])
             dated = LazyFrame(_with_times(frame.data, columns))
@@ -257,3 +268,12 @@ def _refuse_stray_words(frame: LazyFrame, columns: list[str]) -> None:
         if share and _MOSTLY <= share < 1 and not is_code:
             cause = not_numbers(name, pl.Series(frame.collect([name]).column(name))).cause
             raise InputError(f"{cause}; correct that, or name the columns to rank")
+
+
+def _refuse_stray_spellings(frame: LazyFrame, name: str, seen: dict[str, str]) -> None:
+    """A key that was typed in two ways would else split its group without a word."""
+    for key in frame.select([name]).unique().drop_nulls().collect().to_series().sort():
+        first = seen.setdefault(normalize("NFKC", key).casefold().rstrip(". "), key)
+        if first != key:
+            cure = "spell them alike or, if they are two groups, give the data as Parquet"
+            raise InputError(f"column {name!r} has both {first!r} and {key!r}; {cure}")

@@ -56,8 +56,21 @@ def test_a_fault_is_one_line_and_leaves_no_result(run, tmp_path, text, cause):
 def test_one_typing_error_does_not_leave_a_column_unranked(run):
     typo = "a,b\n" + "1,2\n" * 30 + "1,2O\n"
     status, _, err = run("fit typo.csv -o t.parquet", typo=typo)
-    assert status == 1 and "typo.csv" in err and "'2O'" in err
+    assert status == 1 and "typo.csv" in err and "'2O' (data row 31)" in err
     assert run("fit typo.csv -o t.parquet --column a")[0] == 0
+
+
+def test_a_key_typed_in_two_ways_does_not_split_its_group(run):
+    status, _, err = run(
+        "fit train.csv more.csv -o t.parquet --by sector", more="sector,size\nOil,5\n"
+    )
+    assert status == 1 and "more.csv: column 'sector' has both 'oil' and 'Oil'" in err
+
+
+def test_dates_that_were_saved_as_numbers_are_not_ranked(run):
+    assert (
+        "Not ranked: Date" in run("fit days.csv -o t.parquet", days="Date,x\n46384,1\n46385,2\n")[2]
+    )
 
 
 def test_inputs_are_never_replaced(run, tmp_path):

@@ -26,7 +26,7 @@ def ranked_columns(frame: Frame, recipe: Recipe, *keys: str) -> tuple[str, ...]:
     """The columns that the recipe names, or else all features but the keys and the weight."""
     columns, unranked = names(recipe.columns), (*keys, *recipe.unranked)
     if recipe.columns is None:
-        columns = tuple(n for n in frame.names if n not in unranked and frame.is_feature(n))
+        columns = tuple(name for name in frame.features() if name not in unranked)
     frame.require((*columns, *unranked))
     if not columns:
         raise InputError("there is no column of numbers to rank; name any dates or times to rank")

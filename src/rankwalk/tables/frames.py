@@ -14,6 +14,7 @@ from rankwalk.errors import InputError
 from rankwalk.tables.numbers import Array, Column, is_feature
 
 BATCH_VALUES = 1_000_000
+_DATE_HEADERS = ("date", "datetime", "timestamp")  # dates even as numbers, such as 20270131
 _POLARS_UNITS = ("D", "ms", "us", "ns")
 
 
@@ -39,6 +40,10 @@ class Frame:
     def check_suffix(self, names: Iterable[str], suffix: str) -> None:
         for name in (name + suffix for name in names if suffix and name + suffix in self.places):
             raise InputError(f"there is a column {name!r} already; choose another suffix")
+
+    def features(self) -> list[str]:
+        """The columns that are ranked without being named."""
+        return [n for n in self.names if n.casefold() not in _DATE_HEADERS and self.is_feature(n)]
 
     def is_feature(self, name: str) -> bool:
         return is_feature(self.data.get_column(name).dtype)
@@ -201,8 +206,8 @@ class ArrayFrame(Frame):
             raise InputError(f"the table was fitted on {len(layouts[0])} columns, not {width}")
         super().__init__(matrix, names or range(width))
 
-    def is_feature(self, name: str) -> bool:
-        return True
+    def features(self) -> list[str]:
+        return self.names
 
     def column(self, name: str) -> Column:
         column: Array = self.data[:, self.places[name]]
@@ -231,8 +236,8 @@ class SingleColumn(Frame):
         super().__init__(frame.data, frame.names)
         self.places, self._frame, self._unwrap = frame.places, frame, unwrap
 
-    def is_feature(self, name: str) -> bool:
-        return True
+    def features(self) -> list[str]:
+        return self.names
 
     def column(self, name: str) -> Column:
         return self._frame.column(name)

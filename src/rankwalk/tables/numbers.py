@@ -153,7 +153,8 @@ def not_numbers(name: str, column: pl.Series) -> InputError:
     column = column.alias("")
     is_word = column.is_not_null() & column.cast(pl.Float64, strict=False).is_null()
     row = (is_word if is_word.any() else column.is_not_null()).arg_true()[0]
-    return InputError(f"column {name!r} holds text such as {column[row][:40]!r}, not numbers")
+    example = f"{column[row][:40]!r} (data row {row + 1})"
+    return InputError(f"column {name!r} holds text such as {example}, not numbers")
 
 
 def _in_unit(numbers: Numbers, given: int, wanted: int) -> Numbers:
