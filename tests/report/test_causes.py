@@ -5,6 +5,7 @@ from report.pages import rows, text
 from workspace.desk import BROKEN, configure, listing, send, write
 
 import rankwalk
+from rankwalk.cli import main
 from rankwalk.workspace.updating import update
 
 
@@ -88,3 +89,23 @@ def test_a_file_is_shown_with_its_topic_and_under_a_heading_that_is_true(report,
     page.wait_for_selector("#files:focus")
     page.select_option("#topic", "w2")
     assert "rejected" not in text(page, "main")
+
+
+def test_new_features_are_a_cause_and_can_place_an_item(report, workspace, capsys):
+    def features(items):
+        values = "".join(f"{item},{-place}\n" for place, item in enumerate(items))
+        write(workspace, "features/incoming/w1.csv", f"item,merit\n{values}")
+        update(workspace)
+
+    configure(workspace, "[features]\nuse_in_consensus = true\n[consensus]\nunranked = true\n")
+    for expert in ("ada", "bo"):
+        send(workspace, f"w1/{expert}.csv", "ABCDEFGH")
+    features("ABCDEFGHX")
+    features("XABCDEFGH")
+    page = report(workspace)
+    assert "The feature files changed" in text(page, "#movers")
+    assert "merit matters most (higher is better)" in text(page, ".summary")
+    assert main(["explain", str(workspace), "X"]) == 0
+    told = capsys.readouterr().out
+    assert "ranked by its features alone" in told and "it rose from rank 9" in told
+    assert main(["explain", str(workspace), "A"]) == 0 and "merit" in capsys.readouterr().out

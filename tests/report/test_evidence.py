@@ -24,6 +24,12 @@ def test_lists_without_an_order_are_no_evidence(report):
     assert "3 lists put no item above another" in text(page, "#cautions")
 
 
+def test_a_draw_is_evidence(report):
+    pairs = {"expert": list("abcd"), "left": list("AABB"), "right": list("BCCC")}
+    page = report(pl.DataFrame(pairs | {"winner": ["A", "A", "draw", "draw"]}))
+    assert "No item rests on very few experts. All items are linked" in text(page, "#cautions")
+
+
 def test_a_list_in_the_order_of_the_consensus_agrees_fully(report):
     panel = dict.fromkeys(["ada", "bo"], "ABCDEFGH") | {"cy": "ABH", "di": "ABC"}
     for unlisted in ("ignore", "last"):
@@ -104,6 +110,7 @@ def test_explain_tells_ranks_scores_and_pairs_apart(workspace, capsys):
     assert all(part in told for part in ("2 of 3", "scored 4 (2 of 3)", "won 1, lost 2, drew 1"))
 
 
+@pytest.mark.slow
 def test_features_and_groups_have_their_say(report, tmp_path):
     panel = rankwalk.simulate_panel(items=40, experts=6, length=10, topics=4)
     features = panel.truth.select(

@@ -74,6 +74,7 @@ def firefox(monkeypatch):
         yield opened
 
 
+@pytest.mark.slow
 def test_firefox_shows_the_same_and_fits_a_phone(firefox, report, tmp_path):
     expected = report(varied_panel(), top=5)
     firefox.get(expected.url)

@@ -43,6 +43,7 @@ def test_one_large_topic_is_tested_on_a_sample_and_without_influence(made, monke
     assert data["backtest"][0]["cases"] < 200 and data["tables"]["influence"]["rows"] == [[]]
 
 
+@pytest.mark.slow
 def test_many_topics_share_the_room(made):
     data = made(rankwalk.simulate_panel(items=90, experts=2, length=120, topics=400).table)
     shown = list(map(len, data["tables"]["ranking"]["rows"]))

@@ -71,6 +71,7 @@ def test_search_ignores_punctuation_and_word_order(report):
     ("topics", "previous"),
     [
         (["cheapest", "tastiest"], None),
+        (["rivers", "rivers 2"], None),
         (["Dec 2026", "Jan 2027"], "Dec 2026"),
         (["2027-W01 energy", "2027-W01 tech", "2027-W02 energy"], "2027-W01 energy"),
     ],

@@ -65,6 +65,7 @@ def test_the_plot_holds_names_as_text_and_bars_in_order(tmp_path):
     assert len(dots) == 4 and dots == sorted(set(dots))
 
 
+@pytest.mark.slow
 def test_a_workspace_in_a_bucket_is_reported_to_a_url(bucket, tmp_path):
     workspace = create(f"{bucket}/desk")
     for expert in ("ada", "bo"):

@@ -22,6 +22,8 @@ def describe_experts(lists: pl.DataFrame) -> pl.DataFrame:
         mean_score=score.mean(),
         top_k=pl.col("unlisted").first() == "last",
         is_padded=~pl.col("listed").all(),
+        # The readers settle `unlisted` for pairs, and a tied pair is a draw.
+        is_pair=(pl.len() == 2) & ~pl.first("open") & score.first().is_null(),
         varies=rank.min() < rank.max(),
     )
     rows, is_scored = pl.col("rows"), pl.col("mean_score").is_not_null()
@@ -39,7 +41,7 @@ def describe_experts(lists: pl.DataFrame) -> pl.DataFrame:
             pl.col("^carried_from$").first(),
             gives=gives,
             # A single score has a level, though no order.
-            orders=(pl.col("varies") | pl.col("top_k") | (is_scored & (rows == 1))).any(),
+            orders=pl.any_horizontal("varies", "top_k", "is_pair", is_scored & (rows == 1)).any(),
         )
         .with_columns(
             voice=pl.col("count")

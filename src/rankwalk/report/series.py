@@ -15,8 +15,11 @@ def previous_topics(consensus: Consensus) -> pl.DataFrame:
     topic, items = pl.col("topic"), pl.col("items")
     stem = (
         topic.str.to_lowercase()
-        .str.replace_all(r"\d+((st|nd|rd|th)\b)?|[\W_]", " ")
-        .str.replace_all(rf"\b({_MONTH})\b| ", "")
+        .str.replace_all(r"[\W_]", " ")
+        .str.replace_all(r"\d+((st|nd|rd|th)\b)?", " # ")
+        .str.replace_all(rf"\b({_MONTH})\b", "#")
+        .str.replace_all(" ", "")
+        .str.replace_all("#+", "#")
     )
     pairs = consensus.topics.select(
         topic,

@@ -31,7 +31,8 @@ function support(topic) {
           ". ",
           topic.hasTop &&
             `${inTop || "None"} of these ${inTop > 1 ? "are" : "is"} in the top ${TOP}. `,
-          "An expert of far less confidence than the others counts only in part. ",
+          topic.discounted &&
+            "An expert of far less confidence than the others counts only in part. ",
         ]
       : "No item rests on very few experts. ",
     topic.orderless > 0 &&

@@ -62,6 +62,7 @@ class Excerpt:
                 lists=pl.len(),
                 orderless=(~pl.col("orders")).sum(),
                 inferred=pl.col("inferred").any(),
+                discounted=(pl.col("orders") & (pl.col("voice") < pl.col("count") / 2)).any(),
                 has_top_k=(pl.col("top_k") | pl.col("is_padded")).any(),
             ),
             analysis.consensus.experts.group_by(topic).agg(
