@@ -21,10 +21,11 @@ from rankwalk.tables import Drift, Output, Recipe, TableFile, check_choice
 from rankwalk.tables.frames import Frame, LazyFrame, polars_frame
 from rankwalk.tables.numbers import is_rankable, not_numbers, time_parser, training_numbers
 from rankwalk.tables.out_of_core import ranked_batches
-from rankwalk.tables.periods import Walk, number_periods, rank_periods
+from rankwalk.tables.periods import Walk, number_periods
 from rankwalk.tables.recipe import chosen_columns, names
 from rankwalk.tables.sources import fit_curves
 from rankwalk.tables.storage import write_curves
+from rankwalk.tables.walk_forward import rank_periods
 from rankwalk.writers import check_target, write_table
 
 __all__ = ["Walk", "apply_file", "fit_files", "walk_file"]

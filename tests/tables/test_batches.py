@@ -96,7 +96,7 @@ def test_lazy_frames_arrow_readers_and_dask_partitions(monkeypatch, small_sketch
     [
         ({"y": [1]}, "the batch from row 3: there is no column 'x'"),
         ({"x": ["high"]}, "the batch from row 3: column 'x' holds text"),
-        ({"x": pl.Series([1], dtype=pl.Date)}, "holds datetimes, unlike earlier batches' numbers"),
+        ({"x": pl.Series([1], dtype=pl.Date)}, "another type than in earlier batches"),
     ],
 )
 def test_a_bad_batch_is_named(second, message):

@@ -49,6 +49,18 @@ def test_a_result_does_not_depend_on_its_batch(shape, groups, knots):
         np.testing.assert_array_equal(large["x"][:9000], expected)
 
 
+@pytest.mark.parametrize("shape", [shape for shape in SHAPES if "int64" not in shape])
+def test_groups_of_unlike_scales_and_values_from_other_groups(shape):
+    rng, groups = np.random.default_rng(0), np.arange(30_000) % 6
+    scales, shifts = np.array([[1, 1e-9, -1, 0, 0.5, 1e-3], [0, 0, 5e6, 7, -1e3, 0]])[:, groups]
+    with np.errstate(invalid="ignore"):
+        train = pl.DataFrame({"g": groups, "x": SHAPES[shape](rng, 30_000) * scales + shifts})
+    new = pl.concat([train, train.with_columns(g=rng.permutation(groups))])
+    table = RankTable.fit(train, by="g", knots=300)
+    small = pl.concat(table.apply(part) for part in new.gather_every(17).iter_slices(500))
+    assert table.apply(new).gather_every(17).equals(small)
+
+
 def naive_rank(train, value):
     knots = sorted(set(zip(map(Fraction, train), map(Fraction, rankdata(train)), strict=True)))
     value = min(max(Fraction(value), knots[0][0]), knots[-1][0])

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 from rankwalk import InputError, RankTable
-from rankwalk.tables import periods
+from rankwalk.tables import walk_forward
 
 values = st.none() | st.floats() | st.integers(-2, 2).map(float)
 rows = st.lists(st.tuples(st.integers(0, 6), st.sampled_from(["a", "b", None]), values), min_size=1)
@@ -47,7 +47,7 @@ SHAPES = {
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(("window", "by"), [(None, None), (1, None), (17, "g")])
 def test_long_panels_too_and_later_rows_change_nothing(monkeypatch, shape, window, by):
-    monkeypatch.setattr(periods, "_WORDS_AT_ONCE", 500)
+    monkeypatch.setattr(walk_forward, "_WORDS_AT_ONCE", 500)
     rng = np.random.default_rng(0)
     day = rng.integers(0, 75, 4000)
     frame = pl.DataFrame(

@@ -45,6 +45,7 @@ class BucketIndex:
         self._levels: list[tuple[Array, Array]] = []
         per_knot = np.clip(_CACHED_BUCKETS / len(knots), 2, 32)
         buckets, self._width = self._buckets(knots, groups), len(_EXPONENTS)
+        # A further level costs every value 2 ns, and a crowded bucket costs its values 20.
         for level in range(3):
             crowds = np.bincount(buckets, minlength=self._width) / count
             is_crowded = crowds > (4 / np.sqrt(per_knot) + 1 if level else 0)
@@ -80,7 +81,7 @@ class BucketIndex:
         return found, left
 
     def _step_back(self, values: Array, groups: Groups, found: Array) -> Array:
-        for _ in range(3):
+        for _ in range(3):  # most buckets hold no more knots than this
             found -= self._knots.take(found) > values
         if len(rows := (self._knots.take(found) > values).nonzero()[0]):
             groups = groups_at(groups, rows)
@@ -111,10 +112,11 @@ class BucketIndex:
         firsts = np.empty_like(parts)
         firsts[order] = np.cumsum(parts[order]) - parts[order]
         self._width = int(parts.sum()) + 1
-        if not self._levels:  # a negative float falls as its bits rise
-            firsts[2048:] += parts[2048:]
+        origins = firsts << _FRACTION_BITS
+        if not self._levels:  # a negative float falls as its bits rise, so count from the end
+            origins[2048:] += np.maximum((parts[2048:] << _FRACTION_BITS) - 1, 0)
             parts[2048:] *= -1
-        self._levels.append((parts, (firsts - buckets * parts) << _FRACTION_BITS))
+        self._levels.append((parts, origins - (buckets * parts << _FRACTION_BITS)))
 
 
 def _standardisation(knots: Array, positions: Array, starts: Array) -> tuple[Array, Array | None]:

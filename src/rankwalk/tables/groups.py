@@ -14,7 +14,7 @@ from rankwalk.tables.numbers import Array, Column, Groups
 from rankwalk.tables.recipe import Recipe
 
 Key = tuple[str | None, ...]
-_CHUNK = 2**17
+_CHUNK = 2**17  # rows whose keys stay in the processor's cache
 
 
 class Grouping:
@@ -69,7 +69,8 @@ class Grouping:
             others = f", nor were {len(unseen) - 1:,} more" if len(unseen) > 1 else ""
             cure = 'fit again with it, or with unseen set to "pooled" or "missing"'
             raise InputError(f"the group {group} was not in the training data{others}; {cure}")
-        return numbers[0] or 0 if len(keys) == 1 else np.array(numbers, np.intp).take(codes)
+        table = np.array(numbers, np.intp)
+        return table.item() if len(table) == 1 else table.take(codes)
 
 
 class Header(NamedTuple):
@@ -109,9 +110,8 @@ def factorise(column: pl.Series) -> tuple[pl.Series, Array]:
         column = column.cast(pl.Categorical(pl.Categories.random()))
     if (stored := column.to_physical()).dtype.is_integer() and len(column) > column.null_count():
         least, most = cast(int, stored.min()), cast(int, stored.max())
-        if (
-            most - least < len(column) + 1000 and abs(most) < 2**62
-        ):  # a table is quicker than hashes
+        # In a narrow range, a table with a place for each number is quicker than hashing.
+        if most - least < len(column) + 1000 and abs(most) < 2**62:
             numbers = stored.cast(pl.Int64).fill_null(most + 1).to_numpy() - least
             examples = np.full(most - least + 2, -1)
             examples[numbers] = np.arange(len(column))

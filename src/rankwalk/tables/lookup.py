@@ -10,8 +10,8 @@ from rankwalk.tables.drift import Drift
 from rankwalk.tables.numbers import NUMBER, Array, Column, Groups, Numbers, groups_at
 from rankwalk.tables.recipe import Output
 
-CHUNK = 2**16
-WORTH_THREADS = 200_000  # values
+_CHUNK = 2**16
+WORTH_THREADS = 200_000  # values; fewer take about a millisecond
 
 
 @np.errstate(all="ignore")
@@ -36,7 +36,7 @@ def look_up(
     @np.errstate(all="ignore")
     def run(job: tuple[int, int]) -> None:
         place, start = job
-        curve, chunk = curves[place], slice(start, start + CHUNK)
+        curve, chunk = curves[place], slice(start, start + _CHUNK)
         values, own = numbers[place].at(chunk), groups_at(groups, chunk)
         positions = curve.knots.positions_of(values, own, out=block[place, chunk])
         if drift:
@@ -52,7 +52,7 @@ def look_up(
         for curve in curves:
             drift.add(curve)  # lists the columns in order, also when they are empty
     numbers = on_cores(read, range(len(curves)), block.size > WORTH_THREADS)
-    jobs = [(place, start) for place in range(len(curves)) for start in range(0, rows, CHUNK)]
+    jobs = [(place, start) for place in range(len(curves)) for start in range(0, rows, _CHUNK)]
     if not numbers[0].values.flags.contiguous:  # a row-major array: read each stretch of it once
         jobs.sort(key=lambda job: job[1])
     on_cores(run, jobs, block.size > WORTH_THREADS)

@@ -69,8 +69,10 @@ class Sketch(NamedTuple):
         keep |= np.repeat(sizes <= size, sizes)
         centres = [starts[:-1], starts[1:] - 1, np.flatnonzero(self.weight > step)]
         if pinned:
-            ties, places = np.nonzero(pinned.groups[:, None] == self.groups[starts[:-1]])
-            centres.append(binary_search(self.values, starts, pinned.values[ties], places))
+            present = self.groups[starts[:-1]]
+            ties, order = pinned.at(np.isin(pinned.groups, present)), present.argsort()
+            places = order[present.searchsorted(ties.groups, sorter=order)]
+            centres.append(binary_search(self.values, starts, ties.values, places))
         keep.put(np.concatenate(centres)[:, None] + [-1, 0, 1], True, mode="clip")
         kept = np.flatnonzero(keep)
         dropped, has_gap = self.weight * ~keep, np.diff(kept, append=len(keep)) > 1

@@ -115,7 +115,8 @@ class _Summary:
             raise InputError("there are no rows to fit on")
         grouping = Grouping.sorting(recipe, (key for key in self._numbers if key is not None))
         self.header = Header(recipe, grouping, inputs)
-        self._sketches = {n: reduce(Sketch.merged, self._levels.pop(n)[::-1]) for n in self.columns}
+        merged = {n: reduce(Sketch.merged, self._levels.pop(n)[::-1]) for n in self.columns}
+        self._sketches = {n: each.at(stable_order(each.groups)) for n, each in merged.items()}
 
     @property
     def _size(self) -> float:
@@ -135,13 +136,8 @@ class _Summary:
         @np.errstate(all="ignore")
         def add_column(name: str) -> None:
             column, pinned = rows.sorted(name), self._pinned.get(name)
-            if (
-                len(column.values)
-                and (kind := self._kinds.setdefault(name, column.kind)) != column.kind
-            ):
-                raise InputError(
-                    f"column {name!r} holds {column.kind}, unlike earlier batches' {kind}"
-                )
+            if len(column.values) and self._kinds.setdefault(name, column.kind) != column.kind:
+                raise InputError(f"column {name!r} has another type than in earlier batches")
             sketch = Sketch.of(column, numbers).pruned(self._size, pinned)
             # As in binary counting, sketches of equally many batches merge.
             levels = self._levels.setdefault(name, [])
@@ -156,7 +152,6 @@ class _Summary:
         """The large ties of the columns in which such ties are the main source of error."""
         ties = {}
         for name, sketch in self._sketches.items():
-            sketch = sketch.at(stable_order(sketch.groups))
             bounds = Bounds(sketch, len(self._numbers))
             if bounds.errors(bounds.positions).max(initial=0) > _ENTRIES_PER_KNOT / 2 / self._size:
                 ties[name] = sketch.at(sketch.weight > bounds.totals[sketch.groups] / self._size)
@@ -165,13 +160,8 @@ class _Summary:
     @np.errstate(all="ignore")
     def curve(self, name: str) -> Curve:
         recipe, grouping, sketch = self._recipe, self.header.grouping, self._sketches[name]
-        final = np.array(
-            [
-                grouping.fallback or 0 if key is None else grouping.numbers[key]
-                for key in self._numbers
-            ]
-        )
-        sketch = sketch._replace(groups=final[sketch.groups])
+        final = [-1 if key is None else grouping.numbers[key] for key in self._numbers]
+        sketch = sketch._replace(groups=np.mod(final, grouping.count)[sketch.groups])
         sketch = sketch.at(stable_order(sketch.groups))
         bounds = Bounds(sketch, grouping.count)
         allowed = recipe.max_error

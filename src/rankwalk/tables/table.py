@@ -16,7 +16,7 @@ from rankwalk.tables.frames import Frame, LazyFrame, open_frame
 from rankwalk.tables.groups import Header
 from rankwalk.tables.lookup import WORTH_THREADS, look_up
 from rankwalk.tables.numbers import Column, Groups, floats
-from rankwalk.tables.periods import Walk, rank_periods
+from rankwalk.tables.periods import Walk
 from rankwalk.tables.recipe import (
     Labels,
     Output,
@@ -30,6 +30,7 @@ from rankwalk.tables.recipe import (
 from rankwalk.tables.sources import fit_curves
 from rankwalk.tables.sql import Dialect, to_select
 from rankwalk.tables.storage import TableFile, write_curves
+from rankwalk.tables.walk_forward import rank_periods
 
 Data = TypeVar("Data")
 
