@@ -103,6 +103,14 @@ def test_bad_input_is_not_retried_and_emits_a_failure(pipeline, workspace, api, 
     assert api.table("rejected")[0]["file"] == "inbox/broken.csv"
 
 
+def test_a_panel_whose_only_files_wait_for_the_owner_has_not_failed(pipeline, workspace, api):
+    write(workspace, "experts.csv", "expert\nzed\n")
+    assert pipeline().consensus.ranking.is_empty()
+    last = api.runs()[-1]
+    assert last["state_name"] == "Completed"
+    assert eventually(lambda: api.warnings(last))[0].startswith("waiting: inbox/w1/ada.csv")
+
+
 def test_a_transient_fault_is_retried(pipeline, workspace, monkeypatch):
     faults, publish = [OSError(errno.ESTALE, "Stale file handle")], publishing.publish
 

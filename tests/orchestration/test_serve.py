@@ -3,6 +3,7 @@
 import asyncio
 import signal
 import subprocess
+import time
 from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 
@@ -173,7 +174,8 @@ def test_the_ui_takes_the_password_and_shows_markup_as_text(served):
 @pytest.mark.slow
 def test_a_cron_tick_makes_a_run(served):
     eventually(lambda: len(served.api.deployments()) == 2)
-    configure(served.workspace, '[schedule]\ncron = "* * * * * */10"\ntimezone = "Europe/Oslo"\n')
+    cron = f"* * * * * {(time.gmtime().tm_sec + 15) % 60}"  # soon, and then once a minute
+    configure(served.workspace, f'[schedule]\ncron = "{cron}"\ntimezone = "Europe/Oslo"\n')
     try:
         [run, *_] = eventually(lambda: served.api.completed("nightly"))
     finally:
