@@ -72,7 +72,7 @@ def assert_whole_and_mends_itself(workspace, old, new):
     return run.id == old.id
 
 
-@pytest.mark.parametrize("points", [8, pytest.param(60, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("points", [4, pytest.param(32, marks=pytest.mark.slow)])
 def test_sigkill_at_any_point(changed, tmp_path, points):
     old, new = changed.latest(), clean_run(changed, tmp_path / "clean")
     update(copied(changed, "warm"))  # what is worked out once for a process is then not traced

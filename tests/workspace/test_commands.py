@@ -39,7 +39,7 @@ def test_submit_places_a_good_file_and_only_that(command, workspace, tmp_path):
     file.write_text(BROKEN)
     status, text = command("submit", workspace.root, file, "--topic", "w1", "--expert", "ada")
     assert status == 1 and str(file) in text
-    assert [path.name for path in workspace.inbox.rglob("*")] == ["w1", "ada.csv"]
+    assert list(workspace.store.list("inbox", lambda _: False)) == ["inbox/w1/ada.csv"]
     assert order(update(workspace), "w1") == "BA"
 
 

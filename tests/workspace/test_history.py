@@ -57,9 +57,10 @@ def test_a_time_includes_all_that_it_names(text, moment):
     assert parse_time(text) == moment
 
 
-def test_a_word_is_no_time():
+@pytest.mark.parametrize("text", ["yesterday", "0001-01-01T00:00+09:00"])
+def test_what_is_no_time_is_refused(text):
     with pytest.raises(InputError, match="write it as"):
-        parse_time("yesterday")
+        parse_time(text)
 
 
 def test_the_record_has_inputs_settings_version_and_residuals(workspace):

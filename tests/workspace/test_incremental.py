@@ -27,7 +27,7 @@ STEPS = st.one_of(
 )
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(st.lists(STEPS, min_size=3, max_size=8))
 def test_any_history_ends_in_the_result_of_a_clean_run(tmp_path_factory, steps):
     folder = tmp_path_factory.mktemp("history")

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 
 from workspace.desk import BROKEN, order, send, send_as, set_aside, write
 
@@ -36,6 +37,7 @@ def test_a_file_that_is_renamed_or_touched_keeps_its_place(workspace):
     assert order(update(workspace)) == "BA"
     old = send_as(workspace, "z.csv", "ada", "AB")
     assert order(update(workspace)) == "BA"
+    time.sleep(0 if workspace.local else 1)  # a bucket tells whole seconds
     workspace.submit(old)
     assert order(update(workspace)) == "AB"
 

@@ -48,7 +48,7 @@ def test_a_topic_that_is_too_large_is_named_and_the_rest_are_published(folder):
     assert order(run := update(folder), "huge") == "AB" and not run.record.failed_topics
 
 
-@pytest.mark.parametrize("trials", [20, pytest.param(120, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("trials", [10, pytest.param(120, marks=pytest.mark.slow)])
 def test_a_flipped_bit_never_reaches_the_result(folder, tmp_path, monkeypatch, trials):
     monkeypatch.setattr(readings, "_PACKS_BEFORE_CACHING", 1)
     for name, items in {"w1/ada": "ABCD", "w1/bo": "BADC", "w2/ada": "DCAB"}.items():

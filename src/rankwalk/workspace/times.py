@@ -18,14 +18,14 @@ def parse_past_time(text: str) -> datetime:
 
 
 def _span(text: str, zone: tzinfo | None) -> tuple[datetime, datetime]:
-    try:
-        start = datetime.fromisoformat(text.strip())
-    except ValueError:
-        cure = "write it as 2026-03-01, 2026-03-01T17:30 or 2026-03-01T17:30:00+01:00"
-        raise InputError(f"{text!r} is no time; {cure}") from None
-    start = start.replace(tzinfo=start.tzinfo or zone)
     clock = re.search(r"\d[T ]([\d:.,]+)", text)
     digits = sum(map(str.isdigit, clock[1])) if clock else 0
     seconds = {0: 86_400, 2: 3_600, 4: 60, 6: 1}.get(digits)
-    end = start + timedelta(seconds=seconds, microseconds=-1) if seconds else start
-    return start.astimezone(zone), end.astimezone(zone)
+    try:
+        start = datetime.fromisoformat(text.strip())
+        start = start.replace(tzinfo=start.tzinfo or zone)
+        end = start + timedelta(seconds=seconds, microseconds=-1) if seconds else start
+        return start.astimezone(UTC).astimezone(zone), end.astimezone(UTC).astimezone(zone)
+    except (ValueError, OverflowError):
+        cure = "write it as 2026-03-01, 2026-03-01T17:30 or 2026-03-01T17:30:00+01:00"
+        raise InputError(f"{text!r} is no time; {cure}") from None
