@@ -148,7 +148,7 @@ def test_a_long_ranking_unfolds_and_fits_a_phone_and_paper(report):
 @pytest.mark.parametrize(
     ("source", "settings", "expected"),
     [
-        ({"ada": ["A"]}, {}, "rests on one list"),
+        ({"ada": ["A"]}, {}, "rests on one expert"),
         ({"ada": ["A", "B"], "bo": ["B", "A"]}, {}, "A and B share first place"),
         (WEEKS, {"method": "mean"}, "is the plain average"),
         (WEEKS, {"confidences": {"ada": 0}, "method": "kemeny"}, "switched off"),

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import polars as pl
 import pytest
 from report.pages import data_of, rows, text
 from workspace.desk import configure, listing, send, write
@@ -94,3 +95,17 @@ def test_a_list_replaced_after_the_outcome_is_scored_as_it_stood(report, workspa
         assert (
             rows(page, "#accuracy")[0][1] == rows(page, "#by-group")[0][1] == "\N{MINUS SIGN}1.00"
         )
+
+
+@pytest.mark.parametrize("anonymous", [False, True])
+def test_a_run_without_a_list_that_counts_shows_what_was_left_out(
+    report, workspace, tmp_path, anonymous
+):
+    write(workspace, "experts.csv", "expert\nzed\n")
+    add_backtest(update(workspace))
+    for suffix in (".xlsx", ".svg"):
+        rankwalk.write_report(workspace, tmp_path / f"out{suffix}", anonymous=anonymous)
+    page = report(workspace, anonymous=anonymous)
+    assert "No list counts yet" in text(page, "main")
+    assert [row[1] for row in rows(page, "#files")] == ["waiting"] * 3
+    assert pl.read_excel(tmp_path / "out.xlsx", sheet_name="rejected").height == 3

@@ -27,6 +27,8 @@ def quick_backtest(
     groups: pl.DataFrame | None,
 ) -> Accuracy:
     """On the last of these topics. Until an outcome is known, held-out lists stand in."""
+    if topics.is_empty():
+        return Accuracy(pl.DataFrame(), [])
     sizes = topics.to_frame().join(
         lists.group_by("topic").len("rows"), "topic", maintain_order="left"
     )

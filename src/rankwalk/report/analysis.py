@@ -10,7 +10,7 @@ from rankwalk.errors import InputError
 from rankwalk.evaluation.columns import with_defaults
 from rankwalk.evaluation.features import importance
 from rankwalk.evaluation.influence import influence
-from rankwalk.evaluation.intervals import with_intervals
+from rankwalk.evaluation.intervals import COLUMNS, with_intervals
 from rankwalk.evaluation.similarity import similarity
 from rankwalk.evaluation.support import describe_experts, unlisted_conclusions
 from rankwalk.evaluation.track_record import expert_records
@@ -69,18 +69,24 @@ class Analysis:
     def consensus(self) -> Consensus:
         """Of the topics shown, with intervals."""
         shown = self.report.consensus.of_topics(self.topics["topic"])
-        if "rank_low" in shown.ranking.columns:
+        # Closed rounds keep their own settings, so some topics may have intervals and others none.
+        has_intervals = pl.col("rank_low").is_not_null() if "rank_low" in shown.ranking else False
+        done = shown.ranking.filter((pl.col("experts") == 0) | has_intervals)["topic"].unique()
+        rows = self.lists.filter(~pl.col("topic").is_in(done.implode()))
+        if rows.is_empty():
             return shown
-        return with_intervals(Rankings.from_table(self.lists), shown, self.report.options.top)
+        rest = shown.of_topics(rows["topic"].unique())
+        rest = replace(rest, ranking=rest.ranking.drop(COLUMNS, strict=False))
+        rest = with_intervals(Rankings.from_table(rows), rest, self.report.options.top)
+        return Consensus.concat([rest, shown.of_topics(done)]) if len(done) else rest
 
     @cached_property
     def whole(self) -> Consensus:
         """Of all topics, with intervals in those that are shown."""
         whole, key = self.report.consensus, ["topic", "item"]
-        intervals = self.consensus.ranking.select(*key, cs.exclude(whole.ranking.columns))
-        return replace(
-            whole, ranking=whole.ranking.join(intervals, key, "left", maintain_order="left")
-        )
+        intervals = self.consensus.ranking.select(*key, cs.by_name(COLUMNS, require_all=False))
+        ranking = whole.ranking.drop(COLUMNS, strict=False)
+        return replace(whole, ranking=ranking.join(intervals, key, "left", maintain_order="left"))
 
     @cached_property
     def experts(self) -> pl.DataFrame:
@@ -152,6 +158,8 @@ class Analysis:
 
     @cached_property
     def similarity(self) -> pl.DataFrame:
+        if self.topics.is_empty():
+            return pl.DataFrame(schema={"topic": str, "near_identical": bool})
         return similarity(of_topics(self.lists, self.compared_topics))
 
     @property
@@ -161,7 +169,7 @@ class Analysis:
     @cached_property
     def records(self) -> pl.DataFrame:
         """Each expert's track record, over every topic with an outcome."""
-        if self.report.truth is None:
+        if self.report.truth is None or self.topics.is_empty():
             return pl.DataFrame(schema={"expert": str, "spearman": float, "topics": int})
         return expert_records(self._tested_lists, self.report.truth)
 

@@ -28,6 +28,9 @@ def plot_address(analysis: Analysis) -> str:
 
 
 def plot(analysis: Analysis) -> bytes:
+    if analysis.topics.is_empty():
+        _text(svg := _canvas(50), 20, 30, "No list counts yet", font_size=17, font_weight="bold")
+        return bytes(tostring(svg, "utf-8"))
     topic, top = analysis.leading_topic, analysis.report.options.top
     ranking = analysis.consensus.ranking.filter(topic=topic)
     rows = ranking.head(_ITEMS).to_dicts()

@@ -82,7 +82,7 @@ def _last_backtest(run: Run) -> Accuracy | None:
     if tested is None or _tested_settings(tested) != _tested_settings(run):
         return None
     summary, notes, by_group = read_backtest(tested)
-    if (summary["against"][0] == "truth") != (run.truth is not None):
+    if summary.is_empty() or (summary["against"][0] == "truth") != (run.truth is not None):
         return None
     when = f"this test is of the consensus of {local_time(tested.record.time)}"
     return Accuracy(summary, [when] * (tested.folder != run.folder) + notes, by_group)

@@ -19,6 +19,12 @@ _EXPERT, _ITEM = ["topic", "expert"], ["topic", "item"]
 def add_backtest(run: Run) -> None:
     from rankwalk.evaluation.backtest import compare_methods
 
+    if run.consensus.topics.is_empty():
+        with replacing(run.folder / BACKTEST) as draft:
+            pl.DataFrame(schema={"method": str, "verdict": str, "against": str}).write_parquet(
+                draft
+            )
+        return
     groups = panel_of(run).groups(run.consensus.topics["topic"])
     found = compare_methods(
         without_hindsight(run), run.truth, run.options, groups=groups if len(groups) else None

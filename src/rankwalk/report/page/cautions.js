@@ -13,7 +13,7 @@ function cautionsSection(topic) {
 }
 
 function support(topic) {
-  if (topic.people < 2) return el("p", "The whole ranking rests on one list.");
+  if (topic.people < 2) return el("p", "The whole ranking rests on one expert.");
   const thin = topic.ranking.filter((row) => row.thin);
   const inTop = thin.filter((row) => row.rank <= TOP).length;
   const withRank = (row) => [itemLink(topic, row.item), ` (rank ${number(row.rank)})`];

@@ -14,34 +14,17 @@ _LINES = 1_000  # of notes, and of set-aside files without a topic
 
 
 def content(analysis: Analysis) -> dict[str, Any]:
-    report, excerpt, accuracy = analysis.report, Excerpt(analysis), analysis.accuracy
-    topics, top = excerpt.topics, report.options.top
-    by_topic = {
-        "ranking": excerpt.ranking,
-        "fallen": excerpt.fallen,
-        "experts": excerpt.experts,
-        "sets": excerpt.sets,
-        "twins": excerpt.first(analysis.similarity.filter("near_identical"), "experts"),
-        "influence": analysis.influence,
-        "submissions": report.history.submissions,
-        "effects": excerpt.effects,
-        "features": analysis.features,
-        "item_features": excerpt.item_features,
-        "files": excerpt.first(analysis.set_aside, "items"),
-    }
+    report, accuracy = analysis.report, analysis.accuracy
     return {
         "title": report.title,
         "time": local_time(report.time),
         "method": report.options.method,
         "anonymous": report.anonymous,
-        "top": top,
-        "near_top": NEAR_TOP * top,
+        "top": report.options.top,
+        "near_top": NEAR_TOP * report.options.top,
         "most_compared": MAX_LISTS,
         "all_topics": report.consensus.topics.height,
-        "leading": topics["topic"].index_of(analysis.leading_topic),
-        "topics": _plain(topics).to_dicts(),
-        "tables": {name: _by_topic(table, topics["topic"]) for name, table in by_topic.items()},
-        "opinion_fields": excerpt.opinions.drop("topic", "item").columns,
+        **(_of_topics(analysis) if len(analysis.topics) else {"topics": []}),
         "backtest": _plain(accuracy.summary).to_dicts(),
         "backtest_by_group": _plain(accuracy.by_group).to_dicts(),
         "backtest_notes": accuracy.notes,
@@ -49,6 +32,30 @@ def content(analysis: Analysis) -> dict[str, Any]:
         "all_notes": len(report.notes),
         "files": analysis.set_aside.filter(pl.col("topic").is_null()).head(_LINES).to_dicts(),
         "rank_tables": report.rank_tables,
+    }
+
+
+def _of_topics(analysis: Analysis) -> dict[str, Any]:
+    excerpt = Excerpt(analysis)
+    topics = excerpt.topics
+    by_topic = {
+        "ranking": excerpt.ranking,
+        "fallen": excerpt.fallen,
+        "experts": excerpt.experts,
+        "sets": excerpt.sets,
+        "twins": excerpt.first(analysis.similarity.filter("near_identical"), "experts"),
+        "influence": analysis.influence,
+        "submissions": analysis.report.history.submissions,
+        "effects": excerpt.effects,
+        "features": analysis.features,
+        "item_features": excerpt.item_features,
+        "files": excerpt.first(analysis.set_aside, "items"),
+    }
+    return {
+        "leading": topics["topic"].index_of(analysis.leading_topic),
+        "topics": _plain(topics).to_dicts(),
+        "tables": {name: _by_topic(table, topics["topic"]) for name, table in by_topic.items()},
+        "opinion_fields": excerpt.opinions.drop("topic", "item").columns,
     }
 
 

@@ -38,6 +38,18 @@ function draw(topic) {
   );
 }
 
+function withoutLists() {
+  const nothing = { files: [] };
+  document.title = REPORT.title;
+  return [
+    el("header", el("h1", named(REPORT.title)), aside(REPORT.time)),
+    el("p.found", "No list counts yet, so there is no ranking."),
+    REPORT.files.length + REPORT.notes.length > 0 &&
+      section("cautions", "What was left out", files(nothing), notes(nothing)),
+    rankTablesSection(),
+  ];
+}
+
 function unknownTopic() {
   const names = REPORT.topics.map(({ topic }) => topic).reverse();
   return [
@@ -96,18 +108,26 @@ function switchTo(index) {
   if (REPORT.topics[index]) go({ topic: REPORT.topics[index].topic, search: view.search });
 }
 
-picker.append(...REPORT.topics.map(({ topic }) => el("option", topic)));
-picker.onchange = () => switchTo(picker.selectedIndex);
-earlier.onclick = () => switchTo(picker.selectedIndex - 1);
-later.onclick = () => switchTo(picker.selectedIndex + 1);
-// One search is one step back, however many keys it took.
-search.oninput = () =>
-  go({ topic: view.topic, search: search.value }, view.search ? "replace" : "assign");
-byId("print").onclick = () => print();
-byId("switch").hidden = REPORT.topics.length < 2;
-byId("bar").hidden = false;
-addEventListener("hashchange", followAddress);
-// A link to the present address fires no hashchange.
-addEventListener("click", ({ target }) => target.closest("a")?.hash === location.hash && reveal());
-addEventListener("resize", () => byId("heatmap")?.refit());
-followAddress();
+function start() {
+  picker.append(...REPORT.topics.map(({ topic }) => el("option", topic)));
+  picker.onchange = () => switchTo(picker.selectedIndex);
+  earlier.onclick = () => switchTo(picker.selectedIndex - 1);
+  later.onclick = () => switchTo(picker.selectedIndex + 1);
+  // One search is one step back, however many keys it took.
+  search.oninput = () =>
+    go({ topic: view.topic, search: search.value }, view.search ? "replace" : "assign");
+  byId("print").onclick = () => print();
+  byId("switch").hidden = REPORT.topics.length < 2;
+  byId("bar").hidden = false;
+  addEventListener("hashchange", followAddress);
+  // A link to the present address fires no hashchange.
+  addEventListener(
+    "click",
+    ({ target }) => target.closest("a")?.hash === location.hash && reveal(),
+  );
+  addEventListener("resize", () => byId("heatmap")?.refit());
+  followAddress();
+}
+
+if (REPORT.topics.length) start();
+else fill(byId("report"), withoutLists());
