@@ -115,13 +115,14 @@ def _other_inputs(run: Run, earlier: Run) -> Iterator[str]:
     """Only [consensus] is quoted, as the other sections can hold names of experts."""
     now, then = run.record, earlier.record
     for section, values in now.settings.items():
-        before = then.settings.get(section, values)
+        before = then.settings.get(section) or {}
+        # A later release may add a setting, or write an unset one in another way.
+        names = [n for n in values if n in before and (before[n] or None) != (values[n] or None)]
         if section == "consensus":
-            for name, value in values.items():
-                if before.get(name, value) != value:
-                    was, became = ("unset" if v is None else v for v in (before[name], value))
-                    yield f"the setting `{name}` went from {was} to {became}"
-        elif before != values and section != "report":
+            for name in names:
+                was, became = ("unset" if v is None else v for v in (before[name], values[name]))
+                yield f"the setting `{name}` went from {was} to {became}"
+        elif section != "report" and (names or (section == "files" and before != values)):
             yield f"the settings under [{section}] changed"
     for file in ("experts.csv", "items.csv", "rounds.csv"):
         if now.documents.get(file) != then.documents.get(file):

@@ -37,7 +37,7 @@ function focusOn(node, options) {
 
 /**
  * Columns are `[heading, classes, row => content]`; false ones are left out.
- * On a phone, each row of a table with over three columns becomes a card of labelled values.
+ * On a phone, each row of a wide table becomes a card of labelled values.
  */
 function table(columns, rows, finish = (line) => line) {
   columns = columns.filter(Boolean);
@@ -50,7 +50,9 @@ function table(columns, rows, finish = (line) => line) {
     );
   const headings = columns.map(([heading, classes]) => cell("th", classes, heading));
   return el(
-    columns.length > 3 ? "table.cards" : "table",
+    columns.length > 3 || columns.some(([, classes]) => classes === "prose")
+      ? "table.cards"
+      : "table",
     el("thead", el("tr", headings)),
     el(
       "tbody",

@@ -53,16 +53,17 @@ function dependence(topic) {
   const names = (flag) => topic.influence.filter((row) => row[flag]).map((row) => row.expert);
   const [first, top] = [names("changes_first"), names("changes_top")];
   const isAll = topic.influence.length === topic.lists;
+  const noun = topic.people === topic.lists ? "expert" : "list"; // a ballot can stand for many
   const without = (experts) =>
     experts.length > 3
-      ? `any one of ${number(experts.length)} lists`
+      ? `any one of ${count(experts.length, noun)}`
       : joined(experts.map(named), " or ");
   const isSame = topic.hasTop && first.length > 0 && String(first) === String(top);
-  const none = isAll ? "No single list" : "None of them";
+  const none = isAll ? `No single ${noun}` : "None of them";
   const members = `what is in the top ${TOP}`;
   return [
     !isAll &&
-      `Of ${number(topic.lists)} lists, the ${topic.influence.length} with most weight on the top were tested. `,
+      `Of ${count(topic.lists, noun)}, the ${topic.influence.length} with most weight on the top were tested. `,
     first.length
       ? [
           "Leaving out ",
