@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import psutil
 import pytest
-from workspace.desk import assert_same, clean_run, configure, order, send, set_aside, write
+from workspace.desk import BROKEN, assert_same, clean_run, configure, order, send, set_aside, write
 
 import rankwalk
 from rankwalk import io
@@ -86,14 +86,17 @@ def test_a_cut_or_missing_result_is_published_again(workspace, harm):
         assert run.is_intact and run == workspace.latest() and order(run) == "AB", name
 
 
-def test_a_file_whose_stored_rows_and_copy_are_lost_is_set_aside(workspace):
-    send(workspace, "w1/ada.csv", "AB")
+def test_a_file_whose_stored_rows_and_copy_are_lost_counts_if_it_is_still_there(workspace):
+    for file in ("w1/ada.csv", "w2/ada.csv"):
+        send(workspace, file, "AB")
     update(workspace)
     for place in ("store/readings", "store/files"):
         io.remove_folder(workspace.root / place)
-    send(workspace, "w2/bo.csv", "BA")
+    write(workspace, "inbox/w1/ada.csv", BROKEN)
     run = update(workspace)
-    assert (order(run, "w2"), set_aside(run)) == ("BA", {"inbox/w1/ada.csv": "rejected"})
+    assert (order(run, "w1"), order(run, "w2")) == ("", "AB")
+    assert set_aside(run) == {"inbox/w1/ada.csv": "rejected"}
+    assert not run.record.rejected[0].earlier_version_counts
 
 
 def test_a_clock_that_steps_back_overwrites_no_run(workspace, monkeypatch):

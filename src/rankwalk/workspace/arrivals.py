@@ -11,10 +11,7 @@ import polars as pl
 from rankwalk import io
 from rankwalk.errors import InputError
 from rankwalk.readers import as_unicode
-from rankwalk.workspace.ledger import (
-    Ledger,
-    Version,
-)
+from rankwalk.workspace.ledger import Ledger, Version
 from rankwalk.workspace.listing import landed
 from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.receipts import Receipt, find_receipts
@@ -104,10 +101,8 @@ def in_order_of_arrival(
     """
 
     def sent(file: Arrival) -> tuple[float, str]:
-        return (
-            file.receipt.time.timestamp() if file.receipt else file.stamp.modified / 1e9,
-            file.name,
-        )
+        time = file.receipt.time.timestamp() if file.receipt else file.stamp.modified / 1e9
+        return time, file.name
 
     renamed = {version.sha256: version for version in gone}
     numbers = count(ledger.rows.select(pl.col("arrival").max().fill_null(0)).item() + 1)

@@ -105,12 +105,11 @@ def _read_new(
         wanted = reading_id(version.file, version.sha256, reader + repr(spec))
         if version.reading == wanted or not version.file.startswith((INBOX, TRUTH)):
             ready.append(version)
-        elif isinstance(
-            reading := read(version.file, content, readings.settings, spec), InputError
-        ):
+            return None
+        reading = read(version.file, content, readings.settings, spec)
+        if isinstance(reading, InputError):
             return reading
-        else:
-            parsed.append((version._replace(reading=wanted), reading))
+        parsed.append((version._replace(reading=wanted), reading))
         return None
 
     for file in counting(files, "files"):

@@ -31,9 +31,11 @@ class Workspace:
         root: A path, or a URL such as `s3://lake/panel`.
 
     Example:
-        >>> workspace = rankwalk.Workspace("data/example")
-        >>> workspace.submit("picks.xlsx", topic="2026-W07", expert="ada")
-        >>> workspace.update().consensus.ranking
+        >>> workspace = Workspace.create("picks")
+        >>> workspace.submit("data/example/inbox/2026-W01/ada.csv", topic="W01").name
+        'ada.csv'
+        >>> workspace.update().record.added
+        ['inbox/W01/ada.csv', 'rankwalk.toml']
     """
 
     root: Location
@@ -57,6 +59,13 @@ class Workspace:
         return str(self.root)
 
     # The methods import when called, as those modules import this one.
+    @staticmethod
+    def create(root: str | Location) -> "Workspace":
+        """Make a workspace, as `rankwalk init` does. What is already there is kept."""
+        from rankwalk.workspace.creating import create
+
+        return create(root)
+
     def update(self, as_of: datetime | str | None = None) -> "Run | None":
         """Publish the consensus of the files now in the inbox, and rank new feature files.
 

@@ -133,9 +133,11 @@ class Readings:
         return _no_rows() if rows is None else _of_readings(rows, versions["reading"])
 
     def _read_again(self, version: Version) -> pl.DataFrame:
-        """For rows that are lost or were never stored: from the original, by its spec."""
+        """For rows that are lost or were never stored: from the file or its copy, by its spec."""
         try:
-            content = original(self.store, version.file, version.sha256)
+            content = self.store.read(version.file) or b""
+            if digest(content) != version.sha256:
+                content = original(self.store, version.file, version.sha256)
             reading = read(version.file, content, self.settings, json.loads(version.spec or "null"))
         except InputError as error:
             reading = error
