@@ -1,4 +1,4 @@
-"""The private folder of `serve`: its server's database and password, and the lock of the folder."""
+"""The private folder of `serve`: its server's database and password, and its lock."""
 
 import os
 import secrets
