@@ -66,7 +66,9 @@ class Document:
             with suppress(pl.exceptions.PolarsError):  # a spreadsheet saved it in its own way
                 cells = pl.all().str.strip_chars().str.replace(r"^'([=+\-@])", "$1")
                 table = pl.read_csv(content, infer_schema=False).select(cells.replace("", None))
-                rows = table.select(pl.any_horizontal(pl.all().is_not_null())).to_series().arg_true()
+                rows = (
+                    table.select(pl.any_horizontal(pl.all().is_not_null())).to_series().arg_true()
+                )
                 return table[rows], (rows + 2).to_list()
         return None
 
