@@ -8,6 +8,7 @@ way form a polymatroid, on which the greedy choice is optimal (Federgruen and Gr
 import heapq
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from numbers import Integral
 from typing import Any
@@ -24,6 +25,8 @@ from rankwalk.request import Request
 
 DEFAULT_LOAD = 8
 MAX_CELLS = 500_000_000  # experts x items, each a byte in a few matrices
+# One list settles no item. This floor also tells `unlisted="auto"` that these are no top-k lists.
+_FEWEST = 2
 _SETTLED = 1 / 500  # a chance of 0 or 1 comes from 500 draws, and is only that sure
 
 
@@ -47,10 +50,11 @@ def assign(
         experts: The names, or a table with the column `expert`.
         load: How many items each expert gets, or that number for each expert.
         conflicts: Pairs of an expert and an item that they must not get.
-        so_far: The lists in hand, on one topic, as `combine` takes them. Items that they lack
-            come first, then those whose place in or out of the top is least sure. Nobody gets an
-            item that they have ranked. Without it, items get as nearly equal numbers of experts
-            as the other rules allow.
+        so_far: The lists in hand, on one topic, as `combine` takes them. Items with fewer than two
+            lists come first, then those whose place in or out of the top is least sure. Nobody
+            gets an item that they have ranked. Leaving an item out is no opinion here, unless a
+            list says so. Without `so_far`, items get as nearly equal numbers of experts as the
+            other rules allow.
         top: How many items will be chosen.
         seed: The same seed and names give the same assignment, in any order.
         covers: The only items that an expert can get, for the experts that have such a limit.
@@ -119,7 +123,8 @@ class _Plan:
         takers = self.allowed.sum(axis=0)
 
         def turn(item: int) -> tuple[float, int, float, int]:
-            return count[item] / doubt[item], takers[item], self.rng.random(), item
+            share = count[item] / doubt[item] if count[item] >= _FEWEST else count[item] - _FEWEST
+            return share, takers[item], self.rng.random(), item
 
         queue = sorted(map(turn, np.flatnonzero(takers).tolist()))
         for _ in range(self.spare.sum()):
@@ -249,10 +254,13 @@ def _evidence(so_far: Any, top: int) -> tuple[list[tuple[str, str]], dict[str, f
     if so_far is None:
         return [], {}
     request = Request.of(so_far, top=top)
+    # They answer earlier assignments, and later waves would pass for top-k lists.
+    stated = request.table.with_columns(pl.col("unlisted").replace("auto", "ignore"))
+    request = replace(request, table=stated)
     if (topics := request.table["topic"].n_unique()) > 1:
         raise InputError(f"the lists so far must be on one topic, and these are on {topics:,}")
     chance = pl.col("top_chance").fill_null(0.5)
-    doubt = request.prepared().solve(intervals=True).ranking.select("item", chance * (1 - chance))
+    doubt = request.solve(intervals=True).ranking.select("item", chance * (1 - chance))
     return request.table.select("expert", "item").rows(), dict(doubt.rows())
 
 

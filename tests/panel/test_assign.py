@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.assignment import top_found
 from rankwalk import InputError, assign, combine
 
 
@@ -106,3 +107,11 @@ def test_the_next_wave_goes_to_new_items_and_to_the_edge_of_the_top():
 def test_items_that_are_still_awaited_count_as_covered():
     plan = assign("ABCDE", "y", 3, pending=[("x", item) for item in "ABC"])
     assert {"D", "E"} < set(plan["item"])
+
+
+@pytest.mark.slow
+def test_waves_find_far_more_of_the_top_than_as_many_lists_at_once():
+    waves, at_once = (
+        sum(top_found(p, seed) for seed in range(20)) / 20 for p in ([30, 15, 15], [60])
+    )
+    assert waves > at_once + 0.04

@@ -52,6 +52,7 @@ def test_a_closed_round_is_the_same_after_later_files_settings_and_truths(worksp
     assert published(workspace, "W2") == lines
     assert run.consensus.experts.filter(topic="W2").equals(experts)
     assert views(run, "W2") == {"ada": "ABCD", "bo": "BACD", "cy": "ACDB"}
+    assert update(workspace, as_of=run.record.time).consensus.ranking.equals(run.consensus.ranking)
 
 
 @pytest.mark.skipif(not shutil.which("sha256sum"), reason="needs coreutils")

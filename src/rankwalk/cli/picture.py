@@ -8,6 +8,7 @@ from rankwalk.workspace.features import feature_state
 from rankwalk.workspace.listing import require_inbox, unseen_changes
 from rankwalk.workspace.overview import overview
 from rankwalk.workspace.panel.documents import key
+from rankwalk.workspace.panel.inbox import expected
 from rankwalk.workspace.paths import FAILURE, Workspace
 from rankwalk.workspace.runs import Run, latest_run, published_run
 from rankwalk.workspace.settings import load_settings
@@ -62,11 +63,14 @@ def round_lines(workspace: Workspace, topic: str | None) -> tuple[list[str], boo
 
 
 def attendance_lines(workspace: Workspace, topic: str) -> list[str]:
-    """Nothing for a plain topic that nobody is missing from."""
-    state, attendance = panel.load_panel(workspace), panel.attendance(workspace, topic)
-    this, submitted = state.round(topic), len(attendance.filter(status="submitted"))
-    if submitted == len(attendance) and this.topic not in state.rounds and not state.experts:
+    """Nothing for a plain topic on which nobody is expected."""
+    state = panel.load_panel(workspace)
+    if (this := state.round(topic)).topic not in state.rounds and not expected(
+        workspace, state, topic
+    ):
         return []
+    attendance = panel.attendance(workspace, topic)
+    submitted = len(attendance.filter(status="submitted"))
     lines = [f"{this.topic} {this.state}. Submitted: {submitted:,} of {len(attendance):,}."]
     for status in ("late", "missing"):
         if experts := attendance.filter(status=status)["expert"].to_list():

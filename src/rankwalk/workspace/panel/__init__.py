@@ -2,6 +2,7 @@
 
 `documents`, `roster`, `rounds` and `state` read the panel's tables, and `editing` changes them.
 A run goes through `timeline`, `voices`, `admitting` and `carry_over` to its `evidence`.
+`inbox` applies the same rules between runs, for `submitting`, `submissions` and `assigning`.
 """
 
 from rankwalk.workspace.panel.assigning import assign_round

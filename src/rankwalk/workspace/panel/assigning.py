@@ -12,10 +12,10 @@ from rankwalk.readers import quoted
 from rankwalk.workspace.panel.coverage import VIEW, allowed
 from rankwalk.workspace.panel.documents import ASSIGNMENTS, EXPERTS, ITEMS
 from rankwalk.workspace.panel.editing import edit, without
+from rankwalk.workspace.panel.inbox import RoundInbox
 from rankwalk.workspace.panel.roster import Expert, require_topic_name
 from rankwalk.workspace.panel.sheets import write_sheets
 from rankwalk.workspace.panel.state import Panel, load_panel
-from rankwalk.workspace.panel.submissions import RoundInbox
 from rankwalk.workspace.paths import Workspace
 
 _PAIR = ["expert", "item"]

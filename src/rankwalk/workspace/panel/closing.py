@@ -63,7 +63,8 @@ def _freeze(workspace: Workspace, run: Run, name: str, report: Reporter) -> Clos
     topics = run.consensus.topics["topic"]
     topic = name if name in topics else next((t for t in topics if key(t) == key(name)), None)
     if topic is None:
-        cause = run.record.failed_topics.get(name, f"those with one are {some(topics.reverse())}")
+        others = f"those with one are {some(topics.reverse())}" if len(topics) else "no list counts"
+        cause = run.record.failed_topics.get(name, others)
         raise InputError(f"{quoted(name)} has no consensus to close; {cause}")
     files = snapshot(workspace, run, topic)
     files[CHECKSUMS] = checksums(files)
@@ -78,12 +79,10 @@ def _freeze(workspace: Workspace, run: Run, name: str, report: Reporter) -> Clos
 
 def _record(workspace: Workspace, closing: Closing | None) -> None:
     """Add a row to the record, and drop that of any closing which was not completed."""
-    rows = (
-        [asdict(closing) | {"time": closing.time.isoformat(" ", "microseconds")}] if closing else []
-    )
+    rows = [asdict(closing) | {"time": closing.time.isoformat(" ")}] if closing else []
     is_complete = (pl.col("action") != "closed") | pl.col("checksum").is_not_null()
-    edit(
-        workspace,
-        CLOSINGS,
-        lambda old: old.filter(is_complete).vstack(pl.DataFrame(rows, old.schema)),
-    )
+
+    def extended(old: pl.DataFrame) -> pl.DataFrame:
+        return old.filter(is_complete).vstack(pl.DataFrame(rows, old.schema))
+
+    edit(workspace, CLOSINGS, extended)

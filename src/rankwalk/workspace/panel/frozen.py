@@ -35,14 +35,10 @@ class Frozen:
         """A prepared long table, with the closed rounds' rows as they were."""
         if not self.lists and not self.damaged:
             return lists
-        closed = {
-            key(topic) for topic in (*self.damaged, *(each["topic"][0] for each in self.lists))
-        }
-        tables = [lists.filter(~keys(lists["topic"]).is_in(closed)), *self.lists]
-        # Columns that only some rounds have are given the value that their absence stands for.
-        return pl.concat(tables, how="diagonal_relaxed").with_columns(
-            pl.col("^listed$").fill_null(True)
-        )
+        closed = [*self.damaged, *(each["topic"][0] for each in self.lists)]
+        others = lists.filter(~keys(lists["topic"]).is_in(list(map(key, closed))))
+        lists = pl.concat([others, *self.lists], how="diagonal_relaxed")
+        return lists.with_columns(pl.col("^listed$").fill_null(True))  # only coverage adds it
 
 
 def snapshot(workspace: Workspace, run: Run, topic: str) -> dict[str, bytes]:
@@ -57,20 +53,13 @@ def snapshot(workspace: Workspace, run: Run, topic: str) -> dict[str, bytes]:
     ).encode()
     ledger = Ledger.load(workspace.store).as_of(run.record.time)
     counting = in_time(by_topic(ledger.rows, INBOX), panel_of(run))[0]
-    sources = (
-        [topic, *tables["lists"].select(pl.col("^carried_from$")).to_series().drop_nulls().unique()]
-        if "carried_from" in tables["lists"]
-        else [topic]
-    )
-    counting = counting.filter(
-        pl.col("file").is_in(tables["lists"]["file"].implode()),
-        pl.col("topic_key").is_in(list(map(key, sources))),
-    )
-    inputs = dict(counting.select("file", "sha256").rows()) | run.record.documents
-    contents = io.at_once(lambda file: original(workspace.store, file, inputs[file]), list(inputs))
-    return files | {
-        f"inputs/{file}": content for file, content in zip(inputs, contents, strict=True)
-    }
+    lists = tables["lists"]
+    sources = lists.select(pl.coalesce("^carried_from$", "topic")).to_series()
+    used = pl.DataFrame({"file": lists["file"], "topic_key": keys(sources)})
+    hashes = dict(counting.join(used, used.columns, how="semi")["file", "sha256"].rows())
+    hashes |= run.record.documents
+    contents = io.at_once(lambda file: original(workspace.store, file, hashes[file]), list(hashes))
+    return files | {f"inputs/{file}": each for file, each in zip(hashes, contents, strict=True)}
 
 
 def checksums(files: Mapping[str, bytes]) -> bytes:
@@ -85,9 +74,7 @@ def closed_file(workspace: Workspace, closing: Closing, name: str) -> bytes:
     expected = {CHECKSUMS: closing.checksum, REPORT: closing.report}.get(name)
     if expected is None:
         lines = closed_file(workspace, closing, CHECKSUMS).decode().split("\n")
-        expected = {
-            file: sha256 for sha256, _, file in (line.partition("  ") for line in lines)
-        }.get(name)
+        expected = next((line[:64] for line in lines if line[66:] == name), None)
     content = expected and workspace.store.read(f"{closing.folder}/{name}")
     if not isinstance(content, bytes) or digest(content) != expected:
         cure = "restore it from a backup, or reopen the round"
@@ -105,11 +92,10 @@ def load_frozen(workspace: Workspace, panel: Panel) -> Frozen:
     closings = [each.closed for each in panel.rounds.values() if each.closed and each.is_frozen]
     found = dict(zip(closings, io.at_once(load, closings), strict=True))
     whole = [tables for tables in found.values() if isinstance(tables, tuple)]
+    results = [Consensus(ranking, experts, topics) for ranking, experts, topics, _ in whole]
     return Frozen(
-        Consensus.concat(Consensus(tables[0], tables[1], tables[2]) for tables in whole)
-        if whole
-        else None,
-        [tables[3] for tables in whole],
+        Consensus.concat(results) if results else None,
+        [lists for *_, lists in whole],
         {each.topic: str(error) for each, error in found.items() if isinstance(error, InputError)},
     )
 

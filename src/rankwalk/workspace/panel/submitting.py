@@ -15,9 +15,10 @@ from rankwalk.topics import in_natural_order
 from rankwalk.workspace.ledger import Version
 from rankwalk.workspace.listing import require_inbox
 from rankwalk.workspace.panel.documents import as_csv
+from rankwalk.workspace.panel.inbox import RoundInbox
 from rankwalk.workspace.panel.roster import require_file_name, require_topic_name
 from rankwalk.workspace.panel.state import Panel, load_panel
-from rankwalk.workspace.panel.submissions import RoundInbox, Submission, as_submission
+from rankwalk.workspace.panel.submissions import Submission, as_submission
 from rankwalk.workspace.paths import INBOX, Workspace
 from rankwalk.workspace.readings import read
 from rankwalk.workspace.receipts import Receipt

@@ -33,6 +33,8 @@ def in_time(versions: pl.DataFrame, panel: Panel) -> tuple[pl.DataFrame, list[Se
     deadline, as only the owner can do that.
     """
     current, ends = versions.filter(pl.col("until").is_null()), round_ends(panel)
+    if ends.is_empty():
+        return current, []
     stood = standing(versions, ends)
     kept = stood.filter("is_closed").vstack(
         stood.filter(~pl.col("is_closed")).join(current, _PLACE, how="semi")
