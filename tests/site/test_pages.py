@@ -137,6 +137,7 @@ def test_the_owner_keeps_the_roster_and_the_items(site):
         {"name": "../elsewhere"},
         {"name": ""},
         {"deadline": "soon"},
+        {"deadline": "9999-12-31T23:59", "zone": "America/Lima"},
         {"answer": "pairs", "items": ""},
         {"answer": "scores", "lowest": 5, "highest": 1},
     ],

@@ -1,6 +1,6 @@
 """The form that opens a round, or changes one."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import cast
 from zoneinfo import ZoneInfo
 
@@ -50,6 +50,7 @@ def _deadline(visit: Visit) -> datetime | None:
     if not (text := visit.typed("deadline")):
         return None
     try:
-        return datetime.fromisoformat(text).replace(tzinfo=ZoneInfo(visit.typed("zone") or "UTC"))
-    except (ValueError, KeyError, OSError):
+        zone = ZoneInfo(visit.typed("zone") or "UTC")
+        return datetime.fromisoformat(text).replace(tzinfo=zone).astimezone(UTC)
+    except (ValueError, KeyError, OSError, OverflowError):
         raise InputError(f"the deadline must be a date and a time, not {text!r}") from None

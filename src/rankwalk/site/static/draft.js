@@ -1,5 +1,7 @@
 // Keeps a ballot's unsent answers in this browser, so that a reload loses nothing.
 
+const UNSENT = "Draft saved, not yet submitted";
+
 /** Restore the form's draft, and save it on each change. `missing(name)` may add a field. */
 export function keepDraft(form, missing = () => {}) {
   const key = `rankwalk ${location.pathname} ${form.dataset.topic}`;
@@ -20,6 +22,7 @@ export function keepDraft(form, missing = () => {}) {
       if (field) field.value = value;
     }
     document.querySelector("#restored").hidden = false;
+    status.textContent = UNSENT;
   } else {
     storage.removeItem(key);
   }
@@ -27,7 +30,7 @@ export function keepDraft(form, missing = () => {}) {
   form.addEventListener("input", () => {
     const answers = [...new FormData(form)].filter(([name]) => name !== "token");
     storage.setItem(key, JSON.stringify({ basis, answers }));
-    status.textContent = "Draft saved, not yet submitted";
+    status.textContent = UNSENT;
   });
   document.querySelector("#from-last")?.addEventListener("click", (event) => {
     if (storage.getItem(key) && !confirm("Replace your draft by that list?")) event.preventDefault();
