@@ -69,6 +69,19 @@ def test_keys_order_tie_and_leave_out_and_a_reload_loses_nothing(site, tab):
     assert order(page) == "1Glacier 1Malaria 3Soil"
 
 
+def test_a_long_list_is_searched_and_skipped_by_keyboard(site, tab):
+    page = ballot(tab, site.open(items=[f"Proposal {n}" for n in range(120)] + ["Café-au-lait"]))
+    page.get_by_label("Find an item").focus()
+    for sought in ("cafe au", "99", "add"):
+        page.keyboard.type(sought)
+        page.keyboard.press("Enter")
+    assert order(page) == "1Café-au-lait 2Proposal 99"
+    page.get_by_label("Find an item").clear()
+    for key in ("Tab", "Enter", "Tab"):
+        page.keyboard.press(key)
+    assert page.evaluate("document.activeElement.textContent") == "Submit"
+
+
 def test_a_mouse_drags_within_and_between_the_lists(site, tab):
     page = ballot(tab, site.open())
 
@@ -132,6 +145,8 @@ def test_scores(site, tab):
     page = ballot(tab, site.open(answer="scores", scale=(0, 10)), "phone")
     page.get_by_label("Soil").fill("8.5")
     page.get_by_label("Coral").fill("0")
+    page.keyboard.press("Enter")
+    assert page.evaluate("document.activeElement.name") == "item:Glacier"
     page.reload()
     assert_fits(page)
     assert_accessible(page)

@@ -38,8 +38,10 @@ def assert_gives_nothing(visitor, site, home, pages):
 def test_a_link_gives_nothing_of_another_expert_or_of_the_owner(site):
     site.open(items=[]).visitor("Bruno").order("Zircon", "Yttrium")
     site.visitor("Bruno").act("upload?topic=Spring", "read", file=("z.txt", b"Zircon\nYttrium\n"))
+    panel.add_experts(site.workspace, [panel.Expert("Bruno", conflicts=("Zircon mines",))])
     site.workspace.update()
     ada = site.visitor("Ada")
+    ada.order("Coral", "Soil")
     assert_gives_nothing(ada, site, links.Holder("Bruno").home, expert.PAGES)
     assert_gives_nothing(ada, site, "/owner", owner.PAGES)
     for page in expert.PAGES:

@@ -95,6 +95,7 @@ def test_the_owner_settles_an_ambiguous_file_and_admits_a_stranger(site):
     site.workspace.store.write("inbox/Spring/b-from-mail.csv", LIST)
     site.workspace.update()
     owner = site.visitor()
+    assert owner.get("reports/latest").status_code == 200  # of a run in which nothing counts
     assert "2 files need your attention" in words(owner.get(""))
     ambiguous, strange = (f"file?file=inbox/Spring/{name}.csv" for name in ("Ada", "b-from-mail"))
     assert "Which reading" in words(owner.get(ambiguous))

@@ -39,7 +39,7 @@ function number() {
   const sought = folded(finder?.value ?? "");
   for (const row of pool.children) {
     field(row).value = "";
-    row.hidden = !folded(row.textContent).includes(sought);
+    row.hidden = !folded(row.querySelector(".name").textContent).includes(sought);
   }
 }
 
