@@ -8,7 +8,6 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import httpx
 import numpy as np
@@ -16,7 +15,6 @@ import numpy as np
 from benchmarks.timing import command_time, report
 from rankwalk.site import links
 from rankwalk.workspace import panel, site_address
-from rankwalk.workspace.creating import create
 from rankwalk.workspace.paths import Workspace
 
 EXPERTS = [f"analyst {number:03}" for number in range(200)]
@@ -74,7 +72,7 @@ def measure(workspace: Workspace) -> None:
 def main() -> None:
     os.environ.pop("PREFECT_API_URL", None)
     with tempfile.TemporaryDirectory() as folder:
-        workspace = create(Path(folder))
+        workspace = Workspace.create(folder)
         panel.add_experts(workspace, map(panel.Expert, EXPERTS))
         panel.open_round(workspace, "week", items=[f"stock {item}" for item in range(ITEMS)])
         words = [sys.executable, "-m", "rankwalk", "serve", folder, "--port", "0"]

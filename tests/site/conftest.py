@@ -12,7 +12,7 @@ from browsing import chromium
 from rankwalk.site import links
 from rankwalk.site.server import application
 from rankwalk.workspace import panel
-from rankwalk.workspace.creating import create
+from rankwalk.workspace.paths import Workspace
 
 EXPERTS = ["Ada", "Bruno", "Chen"]
 ITEMS = ["Coral", "Glacier", "Malaria", "Soil"]
@@ -83,7 +83,7 @@ def _serving(workspace, public_url):
 def site_at():
     """Make a workspace at a path or URL, and serve its site."""
     with ExitStack() as stack:
-        yield lambda place, url=None: stack.enter_context(_serving(create(place), url))
+        yield lambda place, url=None: stack.enter_context(_serving(Workspace.create(place), url))
 
 
 @pytest.fixture

@@ -69,6 +69,7 @@ def test_keys_order_tie_and_leave_out_and_a_reload_loses_nothing(site, tab):
     assert order(page) == "1Glacier 1Malaria 3Soil"
 
 
+@pytest.mark.slow
 def test_a_long_list_is_searched_and_skipped_by_keyboard(site, tab):
     page = ballot(tab, site.open(items=[f"Proposal {n}" for n in range(120)] + ["Café-au-lait"]))
     page.get_by_label("Find an item").focus()
@@ -118,6 +119,7 @@ def test_a_finger_drags_by_the_grip(site, tab):
     assert_fits(page)
 
 
+@pytest.mark.slow
 def test_an_expert_names_items_and_starts_from_their_last_list(site, tab):
     site.open("W1", items=[]).visitor("Ada").order("IBM", "007", topic="W1")
     site.workspace.update()
@@ -133,6 +135,7 @@ def test_an_expert_names_items_and_starts_from_their_last_list(site, tab):
     assert site.counted("Ada", topic="W2") == {"IBM": 1, "007": 2, "<b>AT&T</b>": 3}
 
 
+@pytest.mark.slow
 def test_ranks_can_be_typed_without_scripts(site, tab):
     page = ballot(tab, site.open(), java_script_enabled=False)
     page.get_by_label("Rank: Soil").fill("1")
@@ -197,6 +200,7 @@ def test_an_ambiguous_upload_counts_only_once_its_reading_is_chosen_and_seen(sit
     assert site.counted("Bruno") == {}
 
 
+@pytest.mark.slow
 def test_a_deadline_is_typed_and_shown_in_the_readers_zone(site, tab):
     page = tab(site.link(), timezone_id="Asia/Tokyo")
     follow(page, "link", "New round")

@@ -12,7 +12,7 @@ import httpx
 import psutil
 import pytest
 
-from rankwalk.workspace.creating import create
+from rankwalk.workspace.paths import Workspace
 
 pytestmark = pytest.mark.slow
 ITEMS = [f"item {number}" for number in range(20)]
@@ -62,7 +62,7 @@ def published(workspace):
 def test_200_experts_and_a_kill_lose_no_list_that_got_a_receipt(site_of, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    workspace, receipts = create(tmp_path / "grants"), {}
+    workspace, receipts = Workspace.create(tmp_path / "grants"), {}
     site = site_of(workspace, f"http://127.0.0.1:{port}").open(items=ITEMS, experts=LISTS)
 
     def submit(expert, kill=None):
