@@ -1,13 +1,12 @@
 """Spearman's rho with the truth, beside the best peer, on simulated panels and on real sets.
 
-`python -m benchmarks.accuracy [--all-peers] [--plot FILE]`. The slow peers take many minutes, so
+`python -m benchmarks.accuracy [--all-peers]`. The slow peers take many minutes, so
 they run only with `--all-peers`.
 """
 
 from argparse import ArgumentParser
 from contextlib import suppress
 from itertools import product
-from pathlib import Path
 from statistics import geometric_mean, mean
 
 import polars as pl
@@ -78,28 +77,7 @@ def real(names: tuple[str, ...]) -> pl.DataFrame:
     return pl.DataFrame(rows).with_columns(gain=pl.col("luce") - pl.col("best peer"))
 
 
-def plot(tables: list[pl.DataFrame], path: Path) -> None:
-    import matplotlib.pyplot as plt
-
-    figure, axes = plt.subplots(
-        1, len(tables), figsize=(11, 4.2), squeeze=False, layout="constrained"
-    )
-    marks = {"walk": ("x", "#b0453a"), "mean": ("s", "#8a8f98"), "luce": ("o", "#1f5fa8")}
-    for axis, table, title in zip(axes[0], tables, ("Simulated panels", "Real sets"), strict=False):
-        for name, (marker, colour) in (marks | {"with record": ("*", "#d98e04")}).items():
-            if name in table.columns:
-                gain = (table[name] - table["best peer"]).clip(-0.1)
-                axis.scatter(gain, table["set"], marker=marker, color=colour, label=name, zorder=2)
-        axis.axvline(0, color="black", linewidth=0.8)
-        axis.set(title=title, xlabel="Spearman less the best peer's (cut off at -0.1)")
-        axis.locator_params(axis="x", nbins=5)
-        axis.invert_yaxis()
-        axis.grid(axis="y", alpha=0.3)
-    axes[0, -1].legend()
-    figure.savefig(path, dpi=110)
-
-
-def main(all_peers: bool = False, image: Path | None = None) -> None:
+def main(all_peers: bool = False) -> None:
     names = PEERS if all_peers else QUICK_PEERS
     tables = [simulated(names), *([real(names)] if DATA.is_dir() else [])]
     show(*tables)
@@ -109,12 +87,9 @@ def main(all_peers: bool = False, image: Path | None = None) -> None:
     if len(tables) > 1:
         gains = tables[1]["gain"]
         print(f"gain on real sets: mean {mean(gains):.4f}, least {min(gains):.4f}")
-    if image:
-        plot(tables, image)
 
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--all-peers", action="store_true")
-    parser.add_argument("--plot", type=Path, dest="image")
     main(**vars(parser.parse_args()))

@@ -44,6 +44,9 @@ class Segments:
     def max(self, values: NDArray[T]) -> NDArray[T]:
         return np.maximum.reduceat(values, self.starts)
 
+    def min(self, values: NDArray[T]) -> NDArray[T]:
+        return np.minimum.reduceat(values, self.starts)
+
     def mean(self, values: Numbers, weights: Numbers | None = None) -> Floats:
         if weights is None:
             return self.sum(values) / self.sizes

@@ -82,7 +82,7 @@ def _intervals(lists: Lists, weight: Floats, count: Floats, top: int) -> Floats:
     centre, deviation = prior + trusted * strength, np.sqrt(trusted * variance)
     labels = compared_groups(lists)
     # Nothing tells how groups that were never compared lie to each other.
-    is_split = (topics.max(labels) > -topics.max(-labels)) & ~has_shared_scale(lists)
+    is_split = (topics.max(labels) > topics.min(labels)) & ~has_shared_scale(lists)
     apart = 2 * np.sqrt(spread) * topics.spread(is_split)
 
     keys = np.round([deviation, centre], 6)

@@ -25,7 +25,7 @@ def own_variance(balance: Balance, weight: Floats, count: Floats) -> tuple[Float
     own = np.add.reduce([share.stiffness for share in shares])
     of_rest = np.add.reduce([share.rest_stiffness for share in shares])
     # A count stands for so many people if it is of an expert's only list, or of their rarest.
-    people = -experts.max(-count)
+    people = experts.min(count)
     each = weight / experts.spread(people)
     information, crowd = own * rows.spread(each), opinions.experts.spread(people)
     leverage = opinions.sum(own) / crowd / balance.stiffness.take(opinions.item)

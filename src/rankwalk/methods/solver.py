@@ -89,7 +89,7 @@ def _solve(
 def _people(rankings: Rankings) -> Floats:
     """How many people named each item, in however many lists."""
     lists, opinions = rankings.lists, rankings.lists.opinions
-    people = opinions.experts.spread(lists.experts.max(rankings.of_lists("count")))
+    people = opinions.experts.spread(lists.experts.min(rankings.of_lists("count")))
     return np.bincount(opinions.item, people * lists.is_named, lists.n_items).astype(float)
 
 

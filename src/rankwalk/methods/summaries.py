@@ -26,7 +26,7 @@ def expert_table(rankings: Rankings, weight: Floats, place: Floats) -> pl.DataFr
     return rankings.experts.select("topic", "expert").with_columns(
         items=lists.opinions.experts.sum(lists.is_named).astype(np.int64),
         confidence=experts.mean(rankings.of_lists("confidence")),
-        count=experts.max(rankings.of_lists("count")).astype(np.int64),
+        count=experts.min(rankings.of_lists("count")).astype(np.int64),
         weight=experts.mean(weight),
         agreement=pl.Series(rank_correlations(lists, place), nan_to_null=True),
         trust=pl.Series(rankings.of_lists("trust", np.nan)[experts.starts], nan_to_null=True),
@@ -75,7 +75,7 @@ def switched_off_result(rows: pl.DataFrame | None) -> Consensus:
     experts = rows.group_by("topic", "expert").agg(
         items=pl.n_unique("item").cast(pl.Int64),
         confidence=0.0,
-        count=pl.max("count").cast(pl.Int64),
+        count=pl.min("count").cast(pl.Int64),
         weight=0.0,
         agreement=unknown,
         trust=unknown,

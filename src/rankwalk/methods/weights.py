@@ -51,10 +51,11 @@ def _learn(rankings: Rankings, confidence: Floats, people: Floats) -> tuple[Floa
     """Each expert's weight a person: judge each against the others, and weigh again."""
     lists = rankings.lists
     rosters, first = lists.rosters, lists.experts.starts
-    trust = np.maximum(rankings.of_lists("trust")[first], FLOOR) * _damping(lists)
+    trust = np.maximum(rankings.of_lists("trust")[first], FLOOR)
+    damping = _damping(lists)
     # The longer an expert's record, the less their confidence and agreement add to it.
     power = 1 - _MOST_REPLACED * rankings.of_lists("certainty", 0.0)[first]
-    weight = _relative(rosters, trust * confidence**power, people)
+    weight = _relative(rosters, trust * damping * confidence**power, people)
     if rosters.sizes.max() < 3:  # two experts agree with each other equally
         return weight, np.zeros(lists.n_items)
     jury = Jury(lists)
@@ -68,8 +69,8 @@ def _learn(rankings: Rankings, confidence: Floats, people: Floats) -> tuple[Floa
         merit *= confidence ** (1 - _MOST_REPLACED * precision / (precision + _HALF_SHOWN))
         # A majority of copies cannot be judged by the others, so it counts as its number.
         cap = np.maximum(confidence, CAP * ~found.is_in_bloc)
-        merit = np.where(judged > 2, _capped(rosters, merit, cap, people), confidence)
-        learned = _relative(rosters, trust * merit**power, people)
+        merit = _capped(rosters, merit * damping, cap, people) / damping
+        learned = _relative(rosters, trust * damping * merit**power, people)
         weight = np.where(judged > 2, learned, weight)
     return weight, jury.strength * lists.items.spread(rosters.sizes > 2)
 
