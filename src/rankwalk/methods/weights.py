@@ -58,8 +58,7 @@ def _learn(rankings: Rankings, confidence: Floats, people: Floats) -> tuple[Floa
     weight = _relative(rosters, trust * damping * confidence**power, people)
     if rosters.sizes.max() < 3:  # two experts agree with each other equally
         return weight, np.zeros(lists.n_items)
-    jury = Jury(lists)
-    caution = _caution(lists)
+    jury, caution, cap = Jury(lists), _caution(lists), np.maximum(confidence, CAP)
     for _ in range(ROUNDS):
         found = jury.agreement(weight * people)
         judged = rosters.spread(rosters.sum(found.precision > 0))
@@ -68,7 +67,7 @@ def _learn(rankings: Rankings, confidence: Floats, people: Floats) -> tuple[Floa
         merit = np.maximum(merit, np.maximum(1 / np.maximum(judged, 1), FLOOR))
         merit *= confidence ** (1 - _MOST_REPLACED * precision / (precision + _HALF_SHOWN))
         # A majority of copies cannot be judged by the others, so it counts as its number.
-        cap = np.maximum(confidence, CAP * ~found.is_in_bloc)
+        merit = _capped(rosters, merit, np.where(found.is_in_bloc, confidence, cap), people)
         merit = _capped(rosters, merit * damping, cap, people) / damping
         learned = _relative(rosters, trust * damping * merit**power, people)
         weight = np.where(judged > 2, learned, weight)
