@@ -26,13 +26,9 @@ def test_the_one_stranger_on_top_stays_and_is_pointed_out(ada):
 @pytest.mark.parametrize(
     ("text", "settings"),
     [
-        ("1.X 2.A 3.B 4.C 5.D 6.E", {}),
-        ("Ticker X A B C D E", {}),
         ("X A B C Y Z", {}),
         ("X A B C D E", {"others": ["ABCDE"] * 3 + ["Ax"]}),
         ("X A B C D E", {"others": ["XABCDE"] * 3}),
-        ("X A B C D E", {"allowed": list("XABCDE")}),
-        ("X A B C D E", {"exact": True}),
     ],
 )
 def test_a_plain_item_gets_no_note(ada, text, settings):

@@ -4,52 +4,50 @@ import pytest
 from readers.lists import orders
 
 PANEL = {"ada": "A>B>C", "bo": "C>A>B"}
+PANELS = [
+    "expert,item,rank\nada,A,1\nbo,C,1\nada,B,2\nbo,A,2\nada,C,3\nbo,B,3\n",
+    "Analyst name,Ticker\nada,A\nada,B\nada,C\nbo,C\nbo,A\nbo,B\n",
+    "Judge,Wine,Place\nada,A,1\n,B,2\n,C,3\nbo,C,1\n,A,2\n,B,3\n",
+    "expert,item,rank\nada,A,1\nAda ,B,2\nada,C,3\nbo,C,1\nbo,A,2\nbo,B,3\n",
+    "ada,bo\nA\x00,C\nB,A\nC,B\n",
+    '[{"expert": "ada", "items": ["A", "B", "C"]}, {"expert": "bo", "item": "C", "rank": 1},'
+    ' {"expert": "BO ", "item": "A", "rank": 2}, {"expert": "bo", "item": "B", "rank": 3}]',
+    "Name,Company,Rank\nada,A,1\nada,B,2\nada,C,3\nbo,C,1\nbo,A,2\nbo,B,3\n",
+    "model,doc_id,score\nada,A,.9\nada,B,.5\nada,C,.1\nbo,C,30\nbo,A,20\nbo,B,10\n",
+    "item,ada,bo\nA,1,2\nB,2,3\nC,3,1\nD,,NR\n",
+    ",ada,bo\nA,1,2\nB,2,3\nC,3,1\n",
+    "Name,Sector,ada,bo,cy\nA,oil,1st,2nd,\nB,art,2nd,3rd,\nC,oil,3rd,1st,\n",
+    ",Experts,\nitem,ada,bo\nA,1,2\nB,2,3\nC,3,1\n",
+    "Company,ada,bo\n,Rank,Rank\nA,1,2\nB,2,3\nC,3,1\n",
+    ",ada,bo\nCompany,Rank,Rank\nA,1,2\nB,2,3\nC,3,1\n",
+    "item,ada rank,bo rank\nA,1,2\nB,2,3\nC,3,1\n",
+    "ada,bo\nA,C\nB,A\nC,B\n",
+    "Rank,ada,bo\n1,A,C\n3,C,B\n2,B,A\n4,,\n",
+    ",ada,bo\n1st,A,C\n2nd,B,A\n3rd,C,B\n",
+    "respondent,A,B,C\nada,1,2,3\nbo,2,3,1\n",
+    "Name,A,B,C\nada,1,2,3\nbo,2,3,1\n",
+    "Timestamp,Email Address,Rank these [A],Rank these [B],Rank these [C]\n"
+    "1/5/2026 9:00,ada,1st choice,2nd choice,3rd choice\n"
+    "1/5/2026 9:30,bo,2nd choice,3rd choice,1st choice\n",
+    "voter,1st choice,3rd choice,2nd choice\nada,A,C,B\nbo,C,B,A\n",
+    "Name,Rank 1,Rank 2,Rank 3,Rank 4\nada,A,B,C,\nbo,C,A,B,\n",
+    "expert,1,2,3\nada,A,B,C\nbo,C,A,B\n",
+    "ada,A,B,C\nbo,C,A,B\n",
+    "ID,Start time,Name,Order these fruits\n1,9:00,ada,A;B;C;\n2,9:30,bo,C;A;B;\n",
+    'expert,ranking\nada,"A, B, C"\nbo,"C, A, B"\n',
+    "ada: A > B > C\nbo: C > A > B\n",
+    "ada: A, B, C\nbo: C, A, B\n",
+    "\tada\tbo\nA\t1\t2\nB\t2\t3\nC\t3\t1\n",
+    'ada bo\n"A" 1 2\n"B" 2 3\n"C" 3 1\n',
+    '{"ada": ["A", "B", "C"], "bo": ["C", "A", "B"]}',
+    '{"ada": {"A": 1, "B": 2, "C": 3}, "bo": {"A": 2, "B": 3, "C": 1}}',
+    '"","item","ada","bo"\n"1","C",3,1\n"2","A",1,2\n"3","B",2,3\n',
+    '[{"judge": "ada", "picks": ["A", "B", "C"]}, {"judge": "bo", "picks": ["C", "A", "B"]}]',
+    ",ada,,bo,\n,Rank,Company,Rank,Company\n,1,A,1,C\n,2,B,2,A\n,3,C,3,B\n",
+]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "expert,item,rank\nada,A,1\nbo,C,1\nada,B,2\nbo,A,2\nada,C,3\nbo,B,3\n",
-        "Analyst name,Ticker\nada,A\nada,B\nada,C\nbo,C\nbo,A\nbo,B\n",
-        "Judge,Wine,Place\nada,A,1\n,B,2\n,C,3\nbo,C,1\n,A,2\n,B,3\n",
-        "expert,item,rank\nada,A,1\nAda ,B,2\nada,C,3\nbo,C,1\nbo,A,2\nbo,B,3\n",
-        "ada,bo\nA\x00,C\nB,A\nC,B\n",
-        '[{"expert": "ada", "items": ["A", "B", "C"]}, {"expert": "bo", "item": "C", "rank": 1},'
-        ' {"expert": "BO ", "item": "A", "rank": 2}, {"expert": "bo", "item": "B", "rank": 3}]',
-        "Name,Company,Rank\nada,A,1\nada,B,2\nada,C,3\nbo,C,1\nbo,A,2\nbo,B,3\n",
-        "model,doc_id,score\nada,A,.9\nada,B,.5\nada,C,.1\nbo,C,30\nbo,A,20\nbo,B,10\n",
-        "item,ada,bo\nA,1,2\nB,2,3\nC,3,1\nD,,NR\n",
-        ",ada,bo\nA,1,2\nB,2,3\nC,3,1\n",
-        "Name,Sector,ada,bo,cy\nA,oil,1st,2nd,\nB,art,2nd,3rd,\nC,oil,3rd,1st,\n",
-        ",Experts,\nitem,ada,bo\nA,1,2\nB,2,3\nC,3,1\n",
-        "Company,ada,bo\n,Rank,Rank\nA,1,2\nB,2,3\nC,3,1\n",
-        ",ada,bo\nCompany,Rank,Rank\nA,1,2\nB,2,3\nC,3,1\n",
-        "item,ada rank,bo rank\nA,1,2\nB,2,3\nC,3,1\n",
-        "ada,bo\nA,C\nB,A\nC,B\n",
-        "Rank,ada,bo\n1,A,C\n3,C,B\n2,B,A\n4,,\n",
-        ",ada,bo\n1st,A,C\n2nd,B,A\n3rd,C,B\n",
-        "respondent,A,B,C\nada,1,2,3\nbo,2,3,1\n",
-        "Name,A,B,C\nada,1,2,3\nbo,2,3,1\n",
-        "Timestamp,Email Address,Rank these [A],Rank these [B],Rank these [C]\n"
-        "1/5/2026 9:00,ada,1st choice,2nd choice,3rd choice\n"
-        "1/5/2026 9:30,bo,2nd choice,3rd choice,1st choice\n",
-        "voter,1st choice,3rd choice,2nd choice\nada,A,C,B\nbo,C,B,A\n",
-        "Name,Rank 1,Rank 2,Rank 3,Rank 4\nada,A,B,C,\nbo,C,A,B,\n",
-        "expert,1,2,3\nada,A,B,C\nbo,C,A,B\n",
-        "ada,A,B,C\nbo,C,A,B\n",
-        "ID,Start time,Name,Order these fruits\n1,9:00,ada,A;B;C;\n2,9:30,bo,C;A;B;\n",
-        'expert,ranking\nada,"A, B, C"\nbo,"C, A, B"\n',
-        "ada: A > B > C\nbo: C > A > B\n",
-        "ada: A, B, C\nbo: C, A, B\n",
-        "\tada\tbo\nA\t1\t2\nB\t2\t3\nC\t3\t1\n",
-        'ada bo\n"A" 1 2\n"B" 2 3\n"C" 3 1\n',
-        '{"ada": ["A", "B", "C"], "bo": ["C", "A", "B"]}',
-        '{"ada": {"A": 1, "B": 2, "C": 3}, "bo": {"A": 2, "B": 3, "C": 1}}',
-        '"","item","ada","bo"\n"1","C",3,1\n"2","A",1,2\n"3","B",2,3\n',
-        '[{"judge": "ada", "picks": ["A", "B", "C"]}, {"judge": "bo", "picks": ["C", "A", "B"]}]',
-        ",ada,,bo,\n,Rank,Company,Rank,Company\n,1,A,1,C\n,2,B,2,A\n,3,C,3,B\n",
-    ],
-)
+@pytest.mark.parametrize("text", PANELS)
 def test_a_panel(read, text):
     assert orders(read(text)) == PANEL
 

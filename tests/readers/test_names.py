@@ -72,6 +72,12 @@ def test_a_likely_typo_is_reported_and_never_merged():
     assert "'c'" in note and "'Microsfot'" in note and "'Microsoft'" in note
 
 
+def test_one_topics_spellings_never_change_anothers():
+    alone = {"w1": {"a": ["ibm", "X"], "b": ["IBM", "X"], "c": ["ibm"]}}
+    for other in {"a": ["IBM"], "b": ["IBM"], "c": ["IBM"]}, {"a": ["ibm", "IBM"]}:
+        assert orders(of(alone | {"w2": other})).items() >= orders(of(alone)).items()
+
+
 def test_allowed_items():
     reading = of({"a": ["ibm", "Acme", "SAP"]}, allowed=["IBM", "SAP"])
     assert order(reading) == "IBM>SAP" and "'Acme'" in reading.notes[0]
@@ -82,5 +88,3 @@ def test_allowed_items():
 def test_the_owner_sets_confidences():
     reading = of({"Ada": ["A"], "bo": ["A"]}, confidences={"ada": 0.25, "cy": 1})
     assert reading.table["confidence"].to_list() == [0.25, 1] and "'cy'" in reading.notes[0]
-
-

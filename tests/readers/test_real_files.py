@@ -5,8 +5,9 @@ import re
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
-from readers.lists import order, orders
+from readers.lists import offers, order, orders
 
+from rankwalk import combine
 from rankwalk.errors import InputError
 from rankwalk.readers import read_rankings, read_truth, scan_features, split_settings
 
@@ -24,11 +25,11 @@ def saved(shared):
 @pytest.mark.parametrize(
     ("name", "cure"),
     [
-        ("timesData.csv", "--expert 'year'"),
+        ("timesData.csv", "--expert year"),
         ("qs_2024.csv", "--rank"),
         ("qs_2025.xlsx", "--rank"),
         ("massey_compare_sample.csv", "--rank"),
-        ("qualtrics_rank_export.csv", "--item 'Vegetable"),
+        ("qualtrics_rank_export.csv", "--item Vegetable"),
         ("formula1_2022.txt", "--rank"),
     ],
 )
@@ -90,10 +91,25 @@ def test_qualtrics(saved, settings):
 
 
 def test_formula_1(saved):
-    with pytest.raises(InputError, match="'DNS', 'Ret', 'WD'"):
+    with pytest.raises(InputError, match="DNS --not-ranked Ret --not-ranked WD"):
         saved("formula1_2022.txt", ignore="points")
     lists = orders(saved("formula1_2022.txt", ignore="points", not_ranked=["Ret", "DNS", "WD"]))
     assert len(lists) == 22 and lists["BHR"].startswith("Leclerc>Sainz>Hamilton>")
+
+
+def test_untouched_files(shared):
+    folder = shared / "files/untouched"
+    films = combine(folder / "starwars.csv", "mean").ranking["item"].str.extract(r"Episode (\w+)")
+    assert films.to_list() == ["V", "VI", "IV", "I", "II", "III"]
+    pairs = read_rankings(folder / "llmfao.csv").table
+    assert (len(pairs), pairs["item"].n_unique()) == (2 * 8931, 59)
+    ballots = offers(folder / "portland.xlsx")["--repeats first"].table
+    assert (ballots["expert"].n_unique(), ballots["item"].n_unique()) == (99, 15)
+    players, *_ = offers(folder / "sporting23.csv").values()
+    assert order(players).startswith("Christian McCaffrey>Derrick Henry>")
+    genes, *_ = offers(folder / "maic.txt").values()
+    assert genes.table["item"].str.contains("^(entity|noise)").all()
+    assert orders(genes)["List4"].startswith("entity3>entity5>")
 
 
 def test_preflib_has_the_totals_of_its_headers(shared):
@@ -109,7 +125,9 @@ def test_preflib_has_the_totals_of_its_headers(shared):
 def test_data_sets_are_read_as_they_are(shared):
     for path in shared.glob("data/*/rankings.parquet"):
         table = read_rankings(path, *split_settings(exact=True)).table
-        assert_frame_equal(table, pl.read_parquet(path), check_column_order=False)
+        assert_frame_equal(
+            table.drop("list", "score"), pl.read_parquet(path), check_column_order=False
+        )
         assert_frame_equal(read_rankings(path).table.drop("item"), table.drop("item"))
     for path in shared.glob("data/*/truth.parquet"):
         assert_frame_equal(read_truth(path), pl.read_parquet(path))

@@ -47,7 +47,7 @@ def test_the_topic_is_the_column_or_the_subfolder_or_the_stem(save, tmp_path):
 def test_what_is_no_truth(save):
     with pytest.raises(InputError, match=r"a\.csv: .*several experts"):
         read_truth(save("expert,item\nx,A\nx,B\ny,A\n", "a.csv"))
-    with pytest.raises(InputError, match=r"--score 'seconds'"):
+    with pytest.raises(InputError, match=r"--truth-score seconds"):
         read_truth(save("item,seconds\nA,9.5\nB,11\n"))
     with pytest.raises(InputError, match=r"a\.csv and .*b\.csv: both give the truth of 'A'"):
         read_truth([save("topic,item,value\nw,A,1\n", name) for name in ("a.csv", "b.csv")])

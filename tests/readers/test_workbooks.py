@@ -57,7 +57,7 @@ def test_notes_and_hidden_and_empty_sheets_are_passed_over(read):
 
 def test_several_tables_need_a_word(read):
     content = workbook(ada=AB, bo=[["B"], ["A"]])
-    with pytest.raises(InputError, match=r"'ada', 'bo'.*--sheet.*--sheets-are"):
+    with pytest.raises(InputError, match=r"(?s)'ada', 'bo'.*--sheets-are experts.*--sheet bo"):
         read(content, "a.xlsx")
     assert order(read(content, "a.xlsx", sheet="BO")) == "B>A"
     assert orders(read(content, "a.xlsx", sheets_are="experts")) == {"ada": "A>B", "bo": "B>A"}

@@ -33,7 +33,7 @@ class Grid:
     separator: str | None = None
     numbers: pl.Series | None = None  # of the rows in the file, unless they count from 1
     row_word: str = "row"
-    unlisted: str = "auto"
+    unlisted: str | None = None  # where the format implies it
     notes: list[str] = field(default_factory=list)
     flaw: InputError | None = None  # matters only if this grid is read
 

@@ -46,7 +46,9 @@ def propose(grid: Grid, options: ReadOptions, as_truth: bool) -> tuple[Spec, lis
         criterion_weights=dict(options.criterion_weights),
         repeats=options.repeats,
         resent=options.resent,
-        unlisted="ignore" if spec.layout == "pairs" else options.unlisted or grid.unlisted,
+        unlisted="ignore"
+        if spec.layout == "pairs"
+        else options.unlisted or grid.unlisted or spec.unlisted,
         exact=options.exact,
     )
     return spec, notes

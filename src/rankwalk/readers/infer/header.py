@@ -14,7 +14,8 @@ from rankwalk.readers.infer.remarks import without_margins
 from rankwalk.readers.messages import quoted
 from rankwalk.readers.numbers import is_missing, is_number
 from rankwalk.readers.settings import KEYS, ReadOptions
-from rankwalk.readers.words import Fit, key, meaning, role_of
+from rankwalk.readers.spec import Question
+from rankwalk.readers.words import CONFIDENCE_LABEL, Fit, key, meaning, role_of
 
 _TELLING = ("item", "name", "rank", "score", "expert", "topic", "confidence", "index")
 _YEAR = re.compile(r"(19|20)\d\d")
@@ -37,10 +38,10 @@ def find_table(grid: Grid, options: ReadOptions) -> Table:
         raise InputError("this is empty")
     if (options.header or 0) > len(grid.head):
         raise InputError(f"the header must be among the first {len(grid.head)} rows")
-    anchor = head.anchor() if options.header is None else max(options.header - 1, 0)
+    anchor = head.anchor() if options.header is None else max(options.header - 1, head.filled[0])
     is_header = head.is_header(anchor) if options.header is None else options.header > 0
     header = head.block(anchor) if is_header else []
-    start = header[-1] + 1 if header else anchor
+    start = header[-1] + 1 if header else head.first_data(anchor)
     stack = [grid.head[row] for row in header]
     table = Table(
         grid, _named(grid, stack, anchor - min(header, default=0), start), np.arange(0), start
@@ -56,7 +57,7 @@ def find_table(grid: Grid, options: ReadOptions) -> Table:
             f"{cause}; keep one table, or add --header {anchor + 1}", place=grid.place(anchor)
         )
     if header and grid.separator in (",", ";"):
-        _refuse_spilled_cells(table, stack)
+        _refuse_spilled_cells(table, stack, options)
     return without_margins(table)
 
 
@@ -117,6 +118,11 @@ class _Head:
         corners = zip(row[: self.numeric[0]], below[0] if below else [], strict=False)
         has_corner = any(under and not cell for cell, under in corners)
         return len(self.numeric) > 1 and (has_corner or telling_roles(row) > 0)
+
+    def first_data(self, anchor: int) -> int:
+        """Without a header, short rows above the first full one are data if their names recur."""
+        names = set(chain(*self.rows[anchor:]))
+        return next(n for n in self.filled if n >= anchor or set(self.rows[n]) - {""} <= names)
 
     def block(self, anchor: int) -> list[int]:
         """The header rows around the anchor."""
@@ -213,14 +219,14 @@ def _with_questions(columns: list[Column]) -> list[Column]:
     return columns
 
 
-def _refuse_spilled_cells(table: Table, header: list[Row]) -> None:
+def _refuse_spilled_cells(table: Table, header: list[Row], options: ReadOptions) -> None:
     """A separator inside a name or a number shifts the cells after it."""
-    last = table.columns[-1]
-    if not last.label and not any(any(row[last.index :]) for row in header):
-        if any(
-            meaning(cell).role == "confidence" for row in table.grid.head[:20] for cell in row[2:]
-        ):
-            return
+    beside = (cell for row in table.grid.head[:20] for cell in row[2:])
+    extra = [each for each in table.columns if not any(any(row[each.index :]) for row in header)]
+    extra = [each for each in extra if each.title not in options.names("ignore")]
+    if extra and not any(map(CONFIDENCE_LABEL.match, beside)):
         cure = f"put quotes around any name or number with a {table.grid.separator!r} in it"
-        place = table.grid.place(table.start + last.cells.is_not_null().arg_true()[0])
-        raise InputError(f"this row has more cells than the header; {cure}", place=place)
+        filled = extra[0].cells.is_not_null()
+        answers = [{"ignore": [each.title for each in extra]}] * (2 * filled.sum() > len(filled))
+        place = table.grid.place(table.start + filled.arg_true()[0])
+        raise Question(f"this row has more cells than the header; {cure}", answers, place)

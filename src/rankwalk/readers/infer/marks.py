@@ -146,38 +146,35 @@ def _holds_ranks(draft: Draft, column: Column) -> bool:
 def _which(draft: Draft, columns: list[Column]) -> Question:
     """The question which of these columns count, and which way round."""
     if len(columns) == 1:
-        roles = ("score", "rank", "ignore")
         cause = f"the numbers in {titles(columns)} may be ranks or scores"
-        return Question(cause, (draft.answer(role, *columns) for role in roles))
+        return Question(
+            cause, (draft.answer(role, *columns) for role in ("score", "rank", "ignore"))
+        )
     opinions = [each for each in columns if each.role not in ("summary", "fact")] or columns
     ranks = [
         c for c in opinions if c.role == "rank" or (c.role != "score" and _holds_ranks(draft, c))
     ]
-    unnamed = [each for each in ranks if not each.means("rank")]
-    groups = [("rank", unnamed), ("score", [each for each in opinions if each not in ranks])]
-    if are_computed(opinions):
-        groups.insert(0, ("score", opinions))
-    elif len(ranks) < len(opinions):
-        groups += [("score", opinions)] + [("rank", opinions)] * (len(ranks) < 2)
-    answers = [
-        _all_of(draft, role, each)
-        for role, each in groups
-        if len(each) > 1 and draft.table.has_header
-    ]
-    for column in sorted(
-        opinions, key=lambda c: (c.role != "rank", c.role != "score", c.meaning.fit)
-    )[:_OFFERED]:
-        roles = ["rank"] * (column in ranks) + ["score"] * (
-            column not in ranks or not _holds_ranks(draft, column)
+    is_named = any(each.role in ("rank", "score") for each in opinions)
+    groups = [("score", opinions)] * are_computed(opinions)
+    groups.append(("rank", [each for each in ranks if not each.means("rank")]))
+    if draft.table.has_header:
+        groups.append(("score", [each for each in opinions if each not in ranks]))
+        groups += [("score", opinions), ("rank", opinions)] * (
+            not is_named and len(ranks) < len(opinions)
         )
+    answers = [_all_of(draft, role, group) for role, group in groups if len(group) > 1]
+    if answers and not (is_named or ranks or draft.options.layout or "expert" in draft.keys):
+        answers.append(answers[0] | {"layout": "rank-rows"})
+    by_doubt = sorted(opinions, key=lambda c: (c.role != "rank", c.role != "score", c.meaning.fit))
+    for column in by_doubt[:_OFFERED]:
+        roles = ("rank", "score") if column in ranks else ("score", "rank")
+        is_plain = column.role == "score" or _holds_ranks(draft, column) or len(opinions) > 3
+        own = [draft.answer(role, column) for role in roles[: 2 - is_plain]]
         is_first = (
             column is columns[0] and column.role == "rank" and sum(not c.role for c in ranks) < 3
         )
-        for role in roles[: 1 + (len(opinions) < 4)]:
-            answers.insert(
-                0 if is_first and role == "rank" else len(answers), draft.answer(role, column)
-            )
-    if not ranks and not any(each.role == "score" for each in columns):
+        answers = own[:is_first] + answers + own[is_first:]
+    if not ranks and not is_named and len(columns) < _OFFERED:
         answers.append(draft.answer("ignore", *columns))
     return Question(f"{titles(columns)} could each hold the opinions", answers)
 

@@ -1,5 +1,6 @@
 """Tell whose lists the rows are, where the headings do not settle it."""
 
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -13,85 +14,76 @@ from rankwalk.readers.messages import quoted
 from rankwalk.readers.spec import Answer, Question
 from rankwalk.readers.words import SIDES, Fit, key
 
-_KINDS = {
-    "expert": ("source", "name", "id", "list"),
-    "topic": ("period",),
-    "criterion": ("criterion",),
-}
+# The role that a column of each kind takes unasked, if the lists start again as it changes.
+_ROLES = dict.fromkeys(("source", "name", "id", "list"), "expert")
+_ROLES |= {"period": "topic", "criterion": "criterion"}
 _TALLIES = ("votes", "voters", "ballots", "n", "frequency", "freq")
-_TRIED = 30  # columns that are tried as keys
+_TRIED = 8  # columns, of which up to three together may part the lists
 _OFFERED = 3
 
 
 def split_lists(draft: Draft, items: list[Column]) -> None:
-    """Where items repeat, find the column within whose values they do not.
+    """Where items repeat or ranks start again, find the columns within whose values they do not.
 
     With no `items`, a row is a list and it is experts that repeat.
     """
     marks = draft.marks + draft.of_role("rank", "score")
-    others = [c for c in draft.free if c not in marks and c.role not in ("note", "past")][:_TRIED]
-    if not others or not (repeats := draft.repeats(*items)):
+    if not (others := [c for c in draft.free if c not in marks and c.role not in ("note", "past")]):
         return
-    if items and repeats == draft.repeats(*items, *others, *marks):  # rows that were pasted twice
+    ranks = [c for c in marks if c.is_numeric and items and not draft.options.score][:1]
+    ranks = [c for c in ranks if c in draft.marks or c.role == "rank"]
+
+    def flaws(keys: Sequence[Column]) -> int:
+        winners = [draft.owners(*keys)[column.numbers == 1] for column in ranks]
+        return draft.repeats(*items, *keys) + sum(len(w) - len(np.unique(w)) for w in winners)
+
+    repeats, height = draft.repeats(*items), len(draft.table.rows)
+    if repeats and items and repeats == draft.repeats(*items, *others, *marks):
+        repeats = 0  # rows that were pasted twice
+    if not repeats and not (ranks and flaws(()) > draft.repeats(*items)):
         return
-    height = len(draft.table.rows)
-    coarse = [c for c in others if 1 < c.cells.n_unique() <= height / 2 and 20 * repeats > height]
-    known = [(role, c) for role, kinds in _KINDS.items() for c in coarse if c.means(*kinds)]
-    known = [(role, column) for role, column in known if role not in draft.keys][:6]
-    for choice in (dict(each) for size in (1, 2) for each in combinations(known, size)):
-        if 20 * draft.repeats(*items, *choice.values()) < repeats:
-            for role, column in choice.items():
+    coarse = [c for c in others if 1 < c.cells.n_unique() <= height / 2]
+    coarse = sorted(coarse, key=lambda c: (c.role not in _ROLES, c.is_numeric, len(c.words)))
+    choices = [keys for size in (1, 2, 3) for keys in combinations(coarse[:_TRIED], size)]
+    if 0 < 20 * repeats <= height and items:  # a few slips are no sign of other lists
+        choices = []
+    whole, left = flaws(()), {keys: flaws(keys) for keys in choices}
+    choices = [keys for keys in choices if 3 * left[keys] <= whole]
+    if not repeats:  # ties at the top are no sign either, unless each part counts 1, 2, 3
+        choices = [
+            keys
+            for keys in choices
+            if not left[keys] and likeness(draft.lists(ranks[0], *keys)) == 2
+        ]
+    for keys in (each for each in choices if 20 * left[each] < whole):
+        roles = {
+            _ROLES[c.role or ""]: c for c in keys if c.means(*(_ROLES if repeats else ["period"]))
+        }
+        if len(roles) == len(keys) and not roles.keys() & draft.keys.keys():
+            for role, column in roles.items():
                 draft.assign(role, [column])
             return
-    if not items:
-        return
-    left = {column: draft.repeats(*items, column) for column in others}
-    keys = [c for c in coarse if 3 * left[c] <= repeats and 2 * draft.repeats(c) >= height]
-    keys = sorted(keys, key=lambda column: (left[column], column.is_numeric, len(column.words)))
-    keys = [each for each in keys if each.is_numeric == keys[0].is_numeric]
-    answers = [answer for column in keys[:_OFFERED] for answer in _as_key(draft, column)]
-    if 3 * repeats <= height:  # namesakes
-        apart = [column for column in others if column.is_text and not left[column]][:_OFFERED]
-        answers = [draft.answer("item", *items, column) for column in apart] + answers
-        keys = apart + keys
-    if answers:
-        second = int(pl.Series(owners := draft.owners(*items)).is_first_distinct().arg_min() or 0)
-        rows = draft.table.rows[[np.argmax(owners == owners[second]), second]]
-        cause = f"{quoted(items[0].cells[second])} is twice, with another {titles(keys[:1])}"
-        raise Question(cause, answers, " and ".join(map(draft.table.grid.place, rows)))
+    if items:
+        choices = [keys for keys in choices if 2 * draft.repeats(*keys) >= height]
+        best = [keys for keys in choices if left[keys] == min(map(left.__getitem__, choices))]
+        best = [
+            k for k in best if (len(k), k[0].is_numeric) == (len(best[0]), best[0][0].is_numeric)
+        ]
+        _ask_for_keys(draft, items, best[:_OFFERED], others if repeats else [])
 
 
 def check_ranks(draft: Draft, items: list[Column], ranks: Column) -> None:
-    """Ask where the ranks belie the lists: they start again within one, or run on across several."""
+    """Ask where ranks run on across several lists, and refuse two tables that look like one."""
     for role in ("topic", "expert") if draft.table.grid.is_typed else ():
         columns = draft.keys.get(role, [])
         if len(columns) == 1 and len(columns[0].words) > 1 and not draft.options.names(role):
             del draft.keys[role]
-            runs_on = (
-                not draft.repeats(ranks)
-                and not draft.repeats(*items)
-                and likeness(draft.lists(ranks))
-            )
-            draft.keys[role] = columns
-            if runs_on:
+            is_one_list = not draft.repeats(ranks) and not draft.repeats(*items)
+            if is_one_list and likeness(draft.lists(ranks)):
                 cause = f"the ranks run on across the values of {titles(columns)}, as in one list"
                 raise Question(cause, (draft.answer(each, *columns) for each in ("ignore", role)))
-    if not _has_two_winners(draft, ranks):
-        return
-    for column in draft.free[:_TRIED]:
-        is_coarse = 1 < column.cells.n_unique() <= len(column.cells) / 2
-        if (
-            is_coarse
-            and not _has_two_winners(draft, ranks, column)
-            and likeness(draft.lists(ranks, column)) == 2
-        ):
-            if column.means("period") and "topic" not in draft.keys:
-                draft.assign("topic", [column])
-                return
-            answers = [draft.answer("side", column)] * (column.words <= SIDES.keys())
-            answers += [*_as_key(draft, column), draft.answer("ignore", column)]
-            raise Question(f"the ranks start again for each value of {titles([column])}", answers)
-    if not draft.keys.keys() & {"topic", "expert", "side"}:
+            draft.keys[role] = columns
+    if not draft.keys.keys() & {"topic", "expert", "side"} and (ranks.numbers == 1).sum() > 1:
         refuse_stacked_lists(draft.table.grid, draft.table.rows, ranks.numbers)
 
 
@@ -148,12 +140,36 @@ def find_confidence(draft: Draft, row_is_list: bool = False) -> None:
             draft.assign("confidence", [column])
 
 
-def _has_two_winners(draft: Draft, ranks: Column, *more: Column) -> bool:
-    winners = draft.owners(*more)[ranks.numbers == 1]
-    return len(winners) > 1 and len(np.unique(winners)) < len(winners)
+def _ask_for_keys(
+    draft: Draft, items: list[Column], choices: list[tuple[Column, ...]], others: list[Column]
+) -> None:
+    """`others` are the columns that may tell namesakes apart, if items repeat."""
+    answers = [answer for keys in choices for answer in _as_keys(draft, keys)]
+    if not others and choices:
+        cause = f"the ranks start again for each value of {titles(choices[0])}"
+        raise Question(cause, [*answers, draft.answer("ignore", *(c for k in choices for c in k))])
+    apart = [c for c in others if c.is_text and not draft.repeats(*items, c)][:_OFFERED]
+    if 3 * draft.repeats(*items) <= len(draft.table.rows) and not any(len(k) > 1 for k in choices):
+        answers = [draft.answer("item", *items, column) for column in apart] + answers
+    if answers:
+        owners = draft.owners(*items)
+        second = int(pl.Series(owners).is_first_distinct().arg_min() or 0)
+        rows = draft.table.rows[[np.argmax(owners == owners[second]), second]]
+        name = " ".join(str(column.cells[second]).strip() for column in items)
+        cause = f"{quoted(name)} is twice, with another {titles(choices[0] if choices else apart)}"
+        raise Question(cause, answers, " and ".join(map(draft.table.grid.place, rows)))
 
 
-def _as_key(draft: Draft, column: Column) -> list[Answer]:
-    """The roles that a column which parts the lists may have."""
-    roles = ("list", "topic", "criterion") if "expert" in draft.keys else ("expert", "topic")
-    return [draft.answer(role, *draft.keys.get(role, []), column) for role in roles]
+def _as_keys(draft: Draft, keys: tuple[Column, ...]) -> Iterator[Answer]:
+    """The roles that columns which part the lists may have."""
+
+    def answer(role: str, *columns: Column) -> Answer:
+        return draft.answer(role, *draft.keys.get(role, []), *columns)
+
+    if len(keys) == 1 and keys[0].words <= SIDES.keys():
+        yield answer("side", *keys)
+    first = "list" if "expert" in draft.keys else "expert"
+    for topic in keys if len(keys) > 1 else ():
+        yield answer(first, *(each for each in keys if each is not topic)) | answer("topic", topic)
+    for role in (first, "topic", *["criterion"] * ("expert" in draft.keys and len(keys) == 1)):
+        yield answer(role, *keys)

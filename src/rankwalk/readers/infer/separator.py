@@ -48,7 +48,9 @@ def _mark(lines: list[str]) -> str | None:
         return name
     if all(re.match(rf"[^{mark}:]+: .*[{mark}]|[^{mark}]+>", line) for line in lines):
         return None  # `ada: A, B, C`, or `A > B; B > C`
-    if 2 * parted <= len(rows) or (name != "tab" and is_enumerated(lines, mark)):
+    if 2 * parted <= len(rows) and not _recurs(rows):
+        return None
+    if name != "tab" and is_enumerated(lines, mark):
         return None
     if len(rows[0]) == 1 and telling_roles(rows[0]) and not _has_data(rows[1:]):
         return None
@@ -64,10 +66,15 @@ def _fit(rows: list[Row]) -> tuple[bool, int, int]:
 
 def _has_data(rows: list[Row]) -> bool:
     """Numbers in a column, or the same names in several: more than `Smith, J.` line by line."""
-    parted = [row for row in rows if len(row) > 1]
-    with_numbers = sum(any(map(is_number, row)) for row in parted)
-    recurring = {row[0] for row in parted} & {cell for row in parted for cell in row[1:]}
-    return 2 * with_numbers > len(rows) or bool(recurring) or len(rows) == 1
+    with_numbers = sum(any(map(is_number, row)) for row in rows if len(row) > 1)
+    return 2 * with_numbers > len(rows) or _recurs(rows) or len(rows) == 1
+
+
+def _recurs(rows: list[Row]) -> bool:
+    """Whether a name that begins a line also stands further along one, as on ballots."""
+    return not {row[0] for row in rows if row[0]}.isdisjoint(
+        cell for row in rows for cell in row[1:]
+    )
 
 
 def _is_table(rows: list[Row]) -> bool:

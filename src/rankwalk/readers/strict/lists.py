@@ -163,7 +163,8 @@ def _one_value_a_list(entries: Entries, role: str, default: Any) -> None:
     stated = np.sort(stated[pl.Series(keys[stated] + hashes(cells.gather(stated))).arg_unique()])
     if role != "confidence" or "score" not in entries.cells or "rank" in entries.cells:
         title = entries.title(role)
-        cures = [{"ignore": [title]}, {"score": [title]}] if title else []
+        roles = ("ignore",) if entries.cells.keys() & {"rank", "score"} else ("ignore", "score")
+        cures = [{each: [title]} for each in roles if title]
         for first, second in _first_two(keys, stated):
             cause = f"\0 has two values of {role}, {cells[first]} and {cells[second]}; give one"
             _fault_in_two(entries, (first, second), role, cause, cures)

@@ -11,6 +11,7 @@ from rankwalk.readers.infer.draft import Draft
 from rankwalk.readers.infer.marks import find_marks, levels_of
 from rankwalk.readers.infer.owners import check_ranks, find_confidence, split_lists
 from rankwalk.readers.messages import quoted
+from rankwalk.readers.numbers import is_number
 from rankwalk.readers.spec import Answer, Part, Question, Spec
 from rankwalk.readers.words import SIDES, Fit, key
 
@@ -34,7 +35,12 @@ def propose(draft: Draft) -> Spec:
     if len(columns) == 1 and role == "rank":
         check_ranks(draft, items, columns[0])
         draft.assign(
-            "score", [c for c in draft.of_role("score", fit=Fit.OWN) if c.cells.dtype.is_numeric()]
+            "score",
+            [
+                c
+                for c in draft.of_role("score", fit=Fit.OWN)
+                if c.words and all(map(is_number, c.words))
+            ],
         )
     if len(columns) > 1 and draft.options.layout == "long":
         raise InputError(f"{titles(columns)} each hold numbers; name one with --rank or --score")
@@ -133,7 +139,8 @@ def _items(draft: Draft, candidates: list[Column]) -> list[Column]:
     is_doubtful = is_bare and has_header and draft.options.header is None
     if not is_doubtful and 1 in (len(candidates), len(distinct)):
         return distinct or candidates
-    likely = sorted(candidates, key=lambda column: draft.repeats(column))[:_OFFERED]
+    most = max(len(column.words) for column in candidates)
+    likely = [each for each in candidates if 2 * len(each.words) >= most][:_OFFERED]
     answers: list[Answer] = [
         draft.answer("item", column) for column in distinct[:_OFFERED] or likely
     ]

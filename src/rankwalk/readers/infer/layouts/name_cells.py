@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 from rankwalk.errors import InputError
 from rankwalk.readers.infer.columns import Column, share_names, titles
@@ -41,11 +42,13 @@ def propose(draft: Draft) -> Spec | None:
         c for c in draft.of_role("rank", "index", fit=Fit.SYNONYM) if c.is_numeric
     ]
     names = set().union(*(column.words | ({*column.filled} & _NO_NAME) for column in lists))
-    marks = {"not_ranked": sorted(names & _NO_NAME), "tie_mark": _tie_mark(names)}
+    marks: dict[str, Any] = {"not_ranked": sorted(names & _NO_NAME), "tie_mark": _tie_mark(names)}
     if layout == "name-rows" if layout else _is_by_row(draft, lists, are_places, ranks):
         find_respondents(draft)
         lists = sorted(lists, key=lambda column: _place(column.label)[1]) if are_places else lists
         parts: list[Part] = [{"item": [c.index], "rank": str(n)} for n, c in enumerate(lists, 1)]
+        if all(re.search("(?i)choice|pref", each.written or each.label) for each in lists):
+            marks["unlisted"] = "last"  # a choice is made from all the candidates
         return draft.spec("name-rows", parts, row_is_list=True, **marks)
     draft.assign("score" if draft.options.score else "rank", ranks[:1])
     return draft.spec("name-columns", heading_parts(draft, lists, "item"), **marks)
@@ -73,7 +76,9 @@ def _places(draft: Draft) -> list[Column]:
     """`1st choice`, `2nd choice` and so on."""
     questions = defaultdict(list)
     for column in draft.free if draft.options.layout != "name-columns" else ():
-        if not column.is_numeric or re.search(r"(?i)choice|pick|1st|2nd|3rd|\dth", column.label):
+        if not column.is_numeric or re.search(
+            r"(?i)choice|pick|pref|1st|2nd|3rd|\dth", column.label
+        ):
             stem, place = _place(column.label)
             if place:
                 questions[column.question, stem].append(column)
@@ -103,8 +108,15 @@ def _lists(draft: Draft) -> list[Column]:
         ):
             return []
     uses = Counter(name for column in texts for name in column.words)
-    shared = (n for n, c in enumerate(texts) if any(uses[name] > 1 for name in c.words))
-    labels = texts[: next(shared, 0)]
+    shared = [n for n, c in enumerate(texts) if any(uses[name] > 1 for name in c.words)]
+    labels = texts[: shared[0]] if shared else []
+    if (
+        has_header
+        and not layout
+        and (apart := [c for n, c in enumerate(texts) if n > shared[0] and n not in shared])
+    ):
+        answers = [draft.answer("ignore", *apart), {"layout": "name-columns"}]
+        raise Question(f"no other column has any name of {titles(apart)}", answers)
     people = [column for column in labels if len(column.words) == len(column.cells)]
     if labels == people == texts[:1] and "expert" not in draft.keys and layout != "name-columns":
         return texts[1:]
