@@ -16,7 +16,8 @@ SHEET_ROWS, SHEET_COLUMNS, CELL_LENGTH = 1_048_575, 16_384, 32_767  # Excel's li
 _EXACT_IN_A_SHEET = 10**15  # Excel keeps 15 digits
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _SIGNED_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
-_DATE_FORMATS = {pl.Date: "yyyy-mm-dd", pl.Datetime: "yyyy-mm-dd hh:mm:ss", pl.Time: "hh:mm:ss"}
+_SHOWN_AS = {pl.Date: "yyyy-mm-dd", pl.Datetime: "yyyy-mm-dd hh:mm:ss", pl.Time: "hh:mm:ss"}
+_SHOWN_AS |= {pl.Float64: "0.0###", pl.Float32: "0.0###"}
 
 
 def check_target(place: str | io.Location, formats: Collection[str] = TABLE_FORMATS) -> None:
@@ -85,13 +86,13 @@ def write_workbook(sheets: Mapping[str, pl.DataFrame], path: Path) -> None:
         check_fits_sheet(name, table)
     with path.open("wb") as file, Workbook(file, {"nan_inf_to_errors": True}) as workbook:
         bold = workbook.add_format({"bold": True})
-        dates = {kind: workbook.add_format({"num_format": f}) for kind, f in _DATE_FORMATS.items()}
+        styles = {kind: workbook.add_format({"num_format": f}) for kind, f in _SHOWN_AS.items()}
         for name, table in sheets.items():
             sheet = workbook.add_worksheet(name)
             sheet.add_write_handler(str, _write_text)
             sheet.write_row(0, 0, table.columns, bold)
             for index, cells in enumerate(map(_for_sheet, table)):
-                sheet.write_column(1, index, cells.to_list(), dates.get(cells.dtype.base_type()))
+                sheet.write_column(1, index, cells.to_list(), styles.get(cells.dtype.base_type()))
             sheet.freeze_panes(1, 0)
             sheet.autofilter(0, 0, table.height, max(table.width - 1, 0))
             sheet.autofit()
@@ -124,7 +125,7 @@ def _for_sheet(cells: pl.Series) -> pl.Series:
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> Any:
-    """Never a formula or a link. XlsxWriter takes `<r>...</r>` for XML, unless it is in two runs."""
+    """Never a formula or a link. XlsxWriter takes `<r>...</r>` for XML, unless it is in runs."""
     if text.startswith("<r>") and text.endswith("</r>"):
         return sheet.write_rich_string(row, column, text[0], text[1], text[2:])
     return sheet.write_string(row, column, text, style)

@@ -34,10 +34,9 @@ texts = st.lists(st.sampled_from(HEADINGS + CELLS + MARKS), max_size=30).map("".
 def tables(draw):
     height, kinds = draw(st.integers(1, 6)), [CELLS, "ABC", "123", "ABCDEF", ["5", "7.5", "90"]]
     columns = [
-        [draw(st.sampled_from(HEADINGS))]
-        + draw(
-            st.lists(
-                st.sampled_from(draw(st.sampled_from(kinds))), min_size=height, max_size=height
+        draw(
+            st.tuples(
+                st.sampled_from(HEADINGS), *[st.sampled_from(draw(st.sampled_from(kinds)))] * height
             )
         )
         for _ in range(draw(st.integers(2, 5)))

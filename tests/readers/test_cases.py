@@ -28,7 +28,6 @@ def consensus(source, **settings):
         ("labelled_scores.csv", "P3>P1>P2"),
         ("ford.txt", "Ford>BMW>Audi"),
         ("ballot_markers.csv", "Ona>Pim>Quill"),
-        ("two_in_a_cell.csv", "Ona>Pim>Quill"),
         ("ballots_with_wards.csv", "Ona>Pim>Quill"),
         ("dash_in_name.csv", "Apple - red>Plum>Pear"),
         ("tickers_and_names", "AAA>BBB>CCC"),
@@ -84,6 +83,7 @@ def test_what_the_answers_lead_to():
         ("rating_question.csv", "Apple Fig Pear Plum", "left out: 'How satisfied are you?'"),
         ("conflict_column.csv", "P1 P3", "marked as a conflict"),
         ("filtered_rows.xlsx", "A B C D", "hidden rows 3"),
+        ("two_in_a_cell.csv", "Ona Pim Quill", ""),
         ("write_ins.csv", "Fig Kale Lime Plum Yam", ""),
     ],
 )

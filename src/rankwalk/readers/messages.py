@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 
 _QUOTED_LENGTH = 60
@@ -20,6 +20,12 @@ def some(values: Iterable[object], total: int | None = None, shown: int = 5) -> 
     values = list(values if total is None else islice(values, shown))
     rest = (total or len(values)) - shown
     return ", ".join(map(quoted, values[:shown])) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def renamings(pairs: Sequence[tuple[str, ...]], shown: int = 3) -> str:
+    """The first few old and new names."""
+    first = ", ".join(f"{quoted(old)} as {quoted(new)}" for old, new in pairs[:shown])
+    return first + f" and {len(pairs) - shown:,} more" * (len(pairs) > shown)
 
 
 def counted(number: int, noun: str) -> str:

@@ -29,13 +29,16 @@ def as_text(cells: pl.Series) -> pl.Series:
 
 
 def hashes(*columns: pl.Series) -> Hashes:
-    """One number for each row of the columns. Telling these apart is quicker than text."""
-    first, *others = columns
+    """A number for each row of the columns, to compare with others of as many rows.
+
+    Telling these apart is quicker than telling text apart.
+    """
+    if len(columns[0]) < _FEW // 10:
+        rows = map(repr, zip(*(each.to_list() for each in columns), strict=True))
+        return np.fromiter(map(hash, rows), np.int64).view(np.uint64)
     return (
-        pl.DataFrame({str(n): each for n, each in enumerate(columns)}).hash_rows()
-        if others
-        else first.hash()
-    ).to_numpy()
+        pl.DataFrame([each.alias(str(n)) for n, each in enumerate(columns)]).hash_rows().to_numpy()
+    )
 
 
 def distinct(names: pl.Series) -> pl.Series:

@@ -1,11 +1,11 @@
 """Ranks and numbers as people type them."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 
-import numpy as np
 import polars as pl
 
 from rankwalk.readers.words import ORDINALS
@@ -146,4 +146,4 @@ def to_numbers(
     if codes:
         coded = pl.Series(list(codes)).cast(pl.Float64, strict=False).drop_nulls()
         values = values.set(values.is_in(coded.implode()).fill_null(False), None)
-    return values.fill_nan(None) if np.isnan(values.sum()) else values, unread
+    return values.fill_nan(None) if math.isnan(values.sum()) else values, unread

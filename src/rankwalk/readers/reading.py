@@ -1,4 +1,4 @@
-"""Read one source: open it, let inference propose, try each proposal strictly, and ask if need be."""
+"""Read one source: open it, let inference propose, try each proposal strictly, ask if need be."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -95,7 +95,7 @@ def read_file(
             raise InputError(f"by its name this is a truth and no expert's ranking; {cure}")
         if spec is None:
             separator_of = (lambda _: options.separator) if options.separator else find_separator
-            grids = open_file(name, content, separator_of, options.names("sheet"), as_truth)  # type: ignore[arg-type]
+            grids = open_file(name, content, separator_of, options.names("sheet"), as_truth)
             return read_grids(grids, options, topic, expert, as_truth, name)
         if spec["version"] > VERSION:
             raise InputError("a newer rankwalk read this file; upgrade to read it again")
@@ -134,9 +134,9 @@ def read_grids(
     questions = list(dict.fromkeys(each for trial in offered for each in trial.questions))
     question = "; ".join(list(dict.fromkeys([questions[0].cause, *map(str, questions[1:])]))[:3])
     choices = [_choice(trial, as_truth) for trial in offered]
-    error = AmbiguousError.of(question, choices, file, questions[0].place)
-    error.faults = tuple(InputError(each.cause, file, each.place) for each in questions[0].faults)
-    raise error
+    asked = AmbiguousError.of(question, choices, file, questions[0].place)
+    asked.faults = tuple(InputError(each.cause, file, each.place) for each in questions[0].faults)
+    raise asked
 
 
 def first_lists(table: pl.DataFrame, count: int, length: int) -> list[tuple[pl.DataFrame, str]]:

@@ -24,8 +24,8 @@ from rankwalk.readers.reading import Reading, read_file, read_grids
 from rankwalk.readers.settings import AUTOMATIC, DEFAULT_TOPIC, USUAL_RULES, NameRules, ReadOptions
 from rankwalk.readers.strict.lists import as_long_table
 
-_SYSTEM_NAMES = ("thumbs.db", "desktop.ini", "__macosx", "icon\r", "readme.md", "readme.txt")
-_SYSTEM_NAMES += ("_success", "_metadata", "_common_metadata", "_temporary", "_delta_log")
+_SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r", "readme.md", "readme.txt"}
+_SYSTEM_NAMES |= {"_success", "_metadata", "_common_metadata", "_temporary", "_delta_log"}
 _UNFINISHED = ("~", ".tmp", ".part", ".crdownload", ".swp", ".bak", ":zone.identifier")
 _PIECE = re.compile(r"(?:part|data)[-_.]\d.*\.parquet|[\da-f-]{8,}\.parquet")
 
@@ -70,7 +70,7 @@ def read_rankings(
     4
     """
     if options is AUTOMATIC and _are_plain_lists(source):
-        lists, notes = _plain_lists(source), []
+        lists, notes = _plain_lists(source), list[str]()
     else:
         lists, notes = _read(
             source, replace(options, exact=True) if rules.exact else options, False

@@ -19,7 +19,7 @@ _LISTS_NAMED = 3
 
 @dataclass(frozen=True)
 class Assembly:
-    """The long table, the truth in its spellings, notes, and each superseded file with the reason."""
+    """The long table, the truth in its spellings, notes, and the superseded files with reasons."""
 
     table: pl.DataFrame
     truth: pl.DataFrame | None
@@ -31,7 +31,7 @@ def stack(readings: Mapping[str, Reading]) -> pl.DataFrame:
     """The tables of several files as one, with a column `file`."""
     tables = [reading.table for reading in readings.values()]
     if len(tables) == 1:
-        return tables[0].with_columns(file=pl.lit(*readings))
+        return tables[0].with_columns(file=pl.lit(next(iter(readings))))
     files = pl.Series("file", list(readings)).repeat_by(pl.Series(map(len, tables))).explode()
     return pl.concat(tables, how="diagonal", rechunk=True).with_columns(files)
 

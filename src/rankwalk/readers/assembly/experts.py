@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 import polars as pl
 
-from rankwalk.readers.messages import quoted, some
+from rankwalk.readers.messages import quoted, renamings, some
 from rankwalk.readers.names import distinct_rows, folded
 from rankwalk.readers.settings import NameRules
 
@@ -44,12 +44,8 @@ def identify(rows: pl.DataFrame, rules: NameRules, notes: list[str]) -> pl.DataF
     lists = lists.with_columns(new_expert=_by_rules(lists, rules))
     for role in ("topic", "expert"):
         changed = lists.filter(pl.col(role) != pl.col(f"new_{role}")).select(role, f"new_{role}")
-        if len(pairs := changed.unique().sort(pl.all())):
-            first = ", ".join(
-                f"{quoted(old)} as {quoted(new)}" for old, new in pairs.head(3).rows()
-            )
-            more = f" and {len(pairs) - 3:,} more" * (len(pairs) > 3)
-            notes.append(f"{role}s read under their usual name: {first}{more}")
+        if pairs := changed.unique().sort(pl.all()).rows():
+            notes.append(f"{role}s read under their usual name: {renamings(pairs)}")
     if not rules.exact and lists["file"].n_unique() > 1:
         lists = lists.with_columns(share=_look_alikes(lists, rules, notes))
     lists = lists.with_columns(stated=_confidences(lists["new_expert"], rules, notes))
@@ -173,8 +169,9 @@ def _look_alikes(lists: pl.DataFrame, rules: NameRules, notes: list[str]) -> pl.
     ):
         one, other = (f"{experts[n]}={experts[0]}" for n in (1, 0))
         notes.append(
-            f"are {some(experts, len(experts), 3)} one expert? If so, say it with --same-expert "
-            f"{quoted(one)} or `experts` under [names]; if not, name each as itself, as in {quoted(other)}"
+            f"are {some(experts, len(experts), 3)} one expert? Answer with --same-expert, or "
+            f"`experts` under [names]: {quoted(one)} if so, and each as itself, {quoted(other)}, "
+            "if not"
         )
     joined = lists.join(alike, "new_expert", how="left", maintain_order="left")
     group = ("new_topic", "base")

@@ -9,7 +9,7 @@ import polars as pl
 
 from rankwalk.errors import InputError
 from rankwalk.readers.grid import Indices
-from rankwalk.readers.messages import quoted, some
+from rankwalk.readers.messages import quoted, renamings, some
 from rankwalk.readers.names import distinct, folded, hashes, tidy
 from rankwalk.readers.settings import NameRules
 
@@ -41,10 +41,7 @@ def unify_items(
             .unique()
             .sort("item")
         )
-        merged += [
-            f"{quoted(old)} was read as {quoted(new)}, its alias"
-            for old, new in changed.head(_REPORTED).rows()
-        ]
+        merged += [f"read by their aliases: {renamings(changed.rows())}"] * (len(changed) > 0)
         table = _without_repeats(renamed(table, aliases), notes, strict)
     if rules.allowed:
         kept = matching(table, {name: name for name in rules.allowed}, rules.exact)
@@ -62,7 +59,7 @@ def unify_items(
 
 
 def matching(table: pl.DataFrame, known: Mapping[str, str], exact: bool) -> pl.DataFrame:
-    """Topic, item and `new` for the items that `known` has, as spelled or in the topic's one spelling."""
+    """Topic, item and `new` for what `known` has, as spelled or in the topic's only spelling."""
     entries = pl.DataFrame({"item": list(known), "new": list(known.values())})
     entries = entries.with_columns(key=folded(entries["item"]))
     names = distinct(table["item"])
@@ -107,7 +104,7 @@ def _by_other_names(table: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
 def _spellings(
     table: pl.DataFrame, names: pl.Series, rules: NameRules, notes: list[str]
 ) -> pl.DataFrame:
-    """The commonest tidy spelling wins, then the first in the alphabet, so no order of rows matters."""
+    """The commonest tidy spelling wins, then the first in the alphabet: row order has no say."""
     spellings = pl.DataFrame(
         {"item": names, "key": folded(names), "is_tidy": [tidy(n) == n for n in names]}
     )
@@ -139,7 +136,8 @@ def _without_repeats(table: pl.DataFrame, notes: list[str], strict: bool) -> pl.
     twice = table.filter(pl.struct(*_LIST, "item").is_duplicated()).sort(*_LIST, "item")
     twice = twice.unique(_LIST, keep="first", maintain_order=True)
     for topic, expert, item in twice.select("topic", "expert", "item").head(_REPORTED).rows():
-        cause = f"by an alias, {quoted(item)} is twice in the list of {quoted(expert)} on {quoted(topic)}"
+        whose = f"the list of {quoted(expert)} on {quoted(topic)}"
+        cause = f"by an alias, {quoted(item)} is twice in {whose}"
         if strict:
             raise InputError(f"{cause}; correct the list or the alias")
         notes.append(f"{cause}, so that list is left out")
@@ -159,7 +157,7 @@ def _near_matches(table: pl.DataFrame) -> list[str]:
 
 
 def _likely_headings(table: pl.DataFrame, lone: Indices) -> list[str]:
-    """A text file's first line, if it is the one stranger there. It may be the expert's own find."""
+    """A text file's first line, if it is the one stranger there. It may be a real find."""
     if "file" not in table:
         return []
     rows = table[lone].filter(
@@ -182,7 +180,8 @@ def _likely_typos(table: pl.DataFrame, lone: Indices, rows: Indices) -> list[str
     groups: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
     for row, (topic, item) in zip(rows.tolist(), table.select(_ITEM)[rows].rows(), strict=True):
         groups[topic, re.sub(r"\D+", "", item)][row] = item
-    notes, are_lone = [], set(lone.tolist())
+    notes: list[str] = []
+    are_lone = set(lone.tolist())
     for group in (each for each in groups.values() if len(each) > 1):
         bare = {row: _NOT_LETTERS.sub("", name.casefold()) for row, name in group.items()}
         for row in are_lone.intersection(group):
@@ -198,8 +197,8 @@ def _likely_typos(table: pl.DataFrame, lone: Indices, rows: Indices) -> list[str
                     and _only_others_list(table, row, group[other])
                 ):
                     notes.append(
-                        f"only {quoted(table['expert'][row])} lists {quoted(group[row])}, which may be "
-                        f"{quoted(group[other])}; they stay two items unless an alias joins them"
+                        f"only {quoted(table['expert'][row])} lists {quoted(group[row])}, which "
+                        f"may be {quoted(group[other])}; an alias would join them"
                     )
     return sorted(set(notes))
 

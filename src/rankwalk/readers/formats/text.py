@@ -28,7 +28,7 @@ _ENCODINGS += ["cp1253", "cp1255", "cp1256", "mac_roman", "cp932", "gb18030", "c
 
 
 def to_utf8(content: bytes) -> tuple[bytes, list[str]]:
-    """UTF-8 with plain line feeds, and a note if the encoding was a guess."""
+    """UTF-8 with plain line feeds and no Markdown rules, and a note if the encoding is a guess."""
     content, notes = content.removeprefix(codecs.BOM_UTF8), []
     if not _is_utf8(content):
         from charset_normalizer import from_bytes
@@ -46,7 +46,7 @@ def to_utf8(content: bytes) -> tuple[bytes, list[str]]:
         content = str(guess).encode()
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return content, notes
+    return _DECORATION.sub(b"", content) if len(content) < LARGE else content, notes
 
 
 def decoded(content: bytes) -> str:
@@ -58,8 +58,6 @@ def decoded(content: bytes) -> str:
 def grid(content: bytes, separator_of: Callable[[list[str]], str]) -> Grid:
     if declared := _DECLARED.match(content):
         content = content[declared.end() :]
-    if len(content) < LARGE:
-        content = _DECORATION.sub(b"", content)
     lines = content[:_HEAD_BYTES].decode(errors="replace").split("\n", HEAD)
     if len(lines) > 1 and (len(lines) > HEAD or len(content) > _HEAD_BYTES):
         lines.pop()  # only part of a line, or the rest of the text

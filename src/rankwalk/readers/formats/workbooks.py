@@ -7,9 +7,10 @@ of an xlsx sheet is looked up in the sheet's XML.
 import io
 import re
 import zlib
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
@@ -29,6 +30,7 @@ _ISO_DAY = r"^\d{4}-\d\d-\d\d(T|$)"
 _CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"([^>]*)(?<!/)>')
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,9}):[A-Z]{1,3}(\d{1,9})"')
 _FORMULA = re.compile(rb'<c r="(\w+)"(?![^>]*"str")[^>]*><f[^<]*</f>(?:<v ?/>|<v>([^<]*)</v>)?</c>')
+_SHOWN = re.compile(r"00+|0\.0#*")  # the formats that add zeros to a whole number
 _HIDDEN = re.compile(rb'<row r="(\d+)"[^>]* hidden="(?:1|true)"')
 
 
@@ -70,7 +72,9 @@ class _Package:
         self.is_uncomputed = b'fullCalcOnLoad="1"' in self.read("workbook.xml")
         codes = {f.get("numFmtId"): f.get("formatCode") for f in self._tags("styles.xml", "numFmt")}
         styles = (codes.get(each.get("numFmtId")) for each in self._tags("styles.xml", "cellXfs/*"))
-        self.digits = {n: len(code) for n, code in enumerate(styles) if set(code or "") == {"0"}}  # type: ignore[arg-type]
+        self.formats = {
+            b"%d" % n: code for n, code in enumerate(styles) if _SHOWN.fullmatch(code or "")
+        }
 
     def read(self, part: str) -> bytes:
         with suppress(KeyError):
@@ -102,10 +106,8 @@ def _sheet(book: "ExcelReader", package: _Package, name: str, is_wanted: bool) -
     grid = Grid("workbook", _values(book, name, is_wanted), sheet=name)
     if not any(column.count() for column in grid.columns):
         return None
-    for letters, row, attributes in cells if package.digits else ():  # 700 shown as 0700
-        style, place = re.search(rb' s="(\d+)"', attributes), (_index(letters), int(row) - 1)
-        if style and int(style[1]) in package.digits and (text := _cell(grid, *place)).isdecimal():
-            grid.columns[place[0]][place[1]] = text.zfill(package.digits[int(style[1])])
+    if package.formats:
+        _show_zeros(grid, cells, package.formats)
     for letters, first, last in _MERGED.findall(xml):
         below = list(range(int(first), min(int(last), len(grid))))
         if below and (text := _cell(grid, _index(letters), int(first) - 1)):
@@ -119,6 +121,20 @@ def _sheet(book: "ExcelReader", package: _Package, name: str, is_wanted: bool) -
         cure = "delete those that should not count"
         grid.notes.append(f"the hidden rows {some(hidden)} of sheet {name!r} were read too; {cure}")
     return grid
+
+
+def _show_zeros(grid: Grid, cells: list[tuple[bytes, ...]], formats: Mapping[bytes, Any]) -> None:
+    """A whole number is read as its format shows it: 700 as 0700, or as 700.0."""
+    rows = defaultdict(list)
+    for letters, row, attributes in cells:
+        if (style := re.search(rb' s="(\d+)"', attributes)) and style[1] in formats:
+            rows[_index(letters), formats[style[1]]].append(int(row) - 1)
+    for (index, code), own in rows.items():
+        if own := [row for row in own if index < len(grid.columns) and 0 <= row < len(grid)]:
+            text = grid.columns[index].gather(own)
+            shown = text + ".0" if "." in code else text.str.zfill(len(code))
+            is_whole = text.str.contains(r"^\d+$").fill_null(False)
+            grid.columns[index].scatter(own, shown.zip_with(is_whole, text))
 
 
 def _values(book: "ExcelReader", name: str, is_wanted: bool) -> list[pl.Series]:

@@ -1,4 +1,4 @@
-"""The columns of a table as inference sees them: a name, the first cells, and what they are like."""
+"""A table's columns as inference sees them: a name, the first cells, and what they are like."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -124,7 +124,7 @@ def could_be_ranks(numbers: Floats) -> bool:
 
 
 def likeness(lists: Iterable[Floats]) -> int:
-    """2 if most lists are 1, 2, 3 with ties in a usual way; 1 if with gaps, as in an excerpt; or 0."""
+    """2 if most lists count 1, 2, 3, with any ties; 1 if with gaps, as in an excerpt; else 0."""
     filled = [kept for numbers in lists if len(kept := numbers[~np.isnan(numbers)])]
     if not filled or not could_be_ranks(np.concatenate(filled)):
         return 0

@@ -111,6 +111,8 @@ class Draft:
         for column in table.columns:
             names[column.index] = column.title
         shared: Part = {role: [c.index for c in columns] for role, columns in self.keys.items()}
+        if "criterion" in shared and "score" not in parts[0]:  # only scores can be added up
+            shared["list"] = shared.pop("criterion")
         blank = [role for role in ("topic", "expert") if self._is_written_once(role)]
         fill_down = [] if more.get("row_is_list") else blank
         more |= {"start": table.start, "skipped": table.skipped, "fill_down": fill_down}
@@ -122,7 +124,7 @@ class Draft:
         if not cells.null_count() or self.table.grid.names is not None:
             return False
         is_named = cells.is_not_null().to_numpy()
-        return 2 * np.count_nonzero(is_named[1:] & is_named[:-1]) < np.count_nonzero(is_named)
+        return bool(2 * (is_named[1:] & is_named[:-1]).sum() < is_named.sum())
 
     def _decimal_mark(self, parts: list[Part]) -> str | None:
         """Among semicolons, 1.234 may well be thousands."""

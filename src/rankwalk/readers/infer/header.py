@@ -13,7 +13,7 @@ from rankwalk.readers.infer.columns import SURVEYED, Column, Table
 from rankwalk.readers.infer.remarks import without_margins
 from rankwalk.readers.messages import quoted
 from rankwalk.readers.numbers import is_missing, is_number
-from rankwalk.readers.settings import KEYS, ReadOptions
+from rankwalk.readers.settings import AUTOMATIC, KEYS, ReadOptions
 from rankwalk.readers.spec import Question
 from rankwalk.readers.words import CONFIDENCE_LABEL, Fit, key, meaning, role_of
 
@@ -34,8 +34,6 @@ def find_table(grid: Grid, options: ReadOptions) -> Table:
         ]
         return Table(grid, _with_questions(columns), np.arange(min(len(grid), SURVEYED)))
     head = _Head(grid.head, options)
-    if not head.filled:
-        raise InputError("this is empty")
     if (options.header or 0) > len(grid.head):
         raise InputError(f"the header must be among the first {len(grid.head)} rows")
     anchor = head.anchor() if options.header is None else max(options.header - 1, head.filled[0])
@@ -61,6 +59,11 @@ def find_table(grid: Grid, options: ReadOptions) -> Table:
     return without_margins(table)
 
 
+def header_row(grid: Grid) -> int:
+    """For a table that must have a header."""
+    return _Head(grid.head, AUTOMATIC).anchor()
+
+
 def telling_roles(row: Row, fit: Fit = Fit.SYNONYM) -> int:
     """How many different things a row would name, if it were a header."""
     meanings = map(meaning, filter(None, row[:100]))
@@ -72,6 +75,8 @@ class _Head:
 
     def __init__(self, rows: list[Row], options: ReadOptions) -> None:
         self.rows, self.filled = rows, [number for number, row in enumerate(rows) if any(row)]
+        if not self.filled:
+            raise InputError("this is empty")
         self.named = {
             key(n) for role in ("item", "rank", "score", *KEYS) for n in options.names(role)
         }
@@ -106,7 +111,7 @@ class _Head:
             return not row[0] or telling_roles(row) > 0
         if not numbers:
             if not below:
-                return len(row) < 3 or telling_roles(row) > 0
+                return len(row) < 3 or any(map(role_of, row))
             recurring = set(filter(None, row)).intersection(chain(*below))
             return (
                 not recurring

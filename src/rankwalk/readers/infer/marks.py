@@ -54,9 +54,12 @@ def levels_of(draft: Draft, columns: list[Column]) -> dict[str, float]:
 
 
 def are_computed(columns: list[Column]) -> bool:
-    """Programs write ranks as 1.0, 2.0, and give 1 to the smallest value as often as to the best."""
+    """Programs write ranks as 1.0, 2.0, and give 1 to the smallest value as often as to the best.
+
+    pandas also writes whole numbers so in a column with blanks, such as a short list leaves.
+    """
     are_floats = all(all(re.search(r"\.\d+$", cell) for cell in c.words) for c in columns)
-    return are_floats and any(not np.isnan(column.numbers).any() for column in columns)
+    return are_floats and any(np.isnan(column.numbers).mean() <= 1 / 4 for column in columns)
 
 
 def _levels(order: str) -> dict[str, float]:

@@ -133,7 +133,7 @@ def find_confidence(draft: Draft, row_is_list: bool = False) -> None:
         ):
             sums = np.array([np.nansum(weights) for weights in draft.lists(column)])
             if not row_is_list and (np.isclose(sums, 1, 0.02) | np.isclose(sums, 100, 0.02)).all():
-                cause = f"{titles([column])} adds up to a whole, as holdings do, and may be no confidence"
+                cause = f"{titles([column])} adds up to a whole, and may be holdings"
                 raise Question(
                     cause, (draft.answer(role, column) for role in ("ignore", "confidence"))
                 )
@@ -154,7 +154,7 @@ def _ask_for_keys(
     if answers:
         owners = draft.owners(*items)
         second = int(pl.Series(owners).is_first_distinct().arg_min() or 0)
-        rows = draft.table.rows[[np.argmax(owners == owners[second]), second]]
+        rows = draft.table.rows[[int(np.argmax(owners == owners[second])), second]]
         name = " ".join(str(column.cells[second]).strip() for column in items)
         cause = f"{quoted(name)} is twice, with another {titles(choices[0] if choices else apart)}"
         raise Question(cause, answers, " and ".join(map(draft.table.grid.place, rows)))

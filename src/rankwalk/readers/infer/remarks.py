@@ -38,9 +38,11 @@ def without_margins(table: Table) -> Table:
         )
         table.skipped += (np.flatnonzero(is_again) + table.start).tolist()
         is_data &= ~is_again
-    rows = np.flatnonzero(is_data)
+    rows = np.flatnonzero(is_data[:SURVEYED])
+    start = max(len(is_data) - SURVEYED, 0)
+    last = (np.flatnonzero(is_data[start:])[1:][-_FOOTER_ROWS:] + start).tolist()
     if len(columns) > 1 and len(rows) > 1:
-        for row in _margins(table, [int(rows[0])], rows[1:][-_FOOTER_ROWS:].tolist()):
+        for row in _margins(table, [int(rows[0])], last):
             [cells] = grid.rows(table.start + row, 1)
             is_data[row] = False
             table.skipped.append(table.start + row)
@@ -51,10 +53,13 @@ def without_margins(table: Table) -> Table:
         if not column.label and 2 * column.cells.count() < len(rows):
             beside = (row[column.index : column.index + 2] for row in grid.head[:20])
             table.titles += [pair for pair in beside if CONFIDENCE_LABEL.match(pair[0])]
-    if not len(rows := np.flatnonzero(is_data)[:SURVEYED]):
+    if not len(rows := rows[is_data[rows]]):
         raise InputError("there is a header, but no rows below it")
     if len(rows) < len(is_data):
-        table.columns = [replace(column, cells=column.cells.gather(rows)) for column in columns]
+        is_kept = is_data[: rows[-1] + 1]
+        table.columns = [
+            replace(c, cells=c.cells.head(len(is_kept)).filter(is_kept)) for c in columns
+        ]
     table.rows = rows + table.start
     return table
 

@@ -13,7 +13,7 @@ from rankwalk.readers.strict.values import read_values
 def read_grid(grid: Grid, spec: Spec, topic: str, expert: str) -> tuple[pl.DataFrame, list[str]]:
     """The long table and notes. `topic` and `expert` stand in where the spec has none.
 
-    Faults are raised all at once, as a `Question` whose answers are the settings that may cure them.
+    Faults are raised all at once, as a `Question` whose answers are settings that may cure them.
     """
     if grid.flaw:
         raise grid.flaw

@@ -1,5 +1,6 @@
 """Gather entries into lists, check them, and make the long table that the methods trust."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ SCHEMA = pl.Schema(
 )
 _DEFAULTS = {"list": 0, "score": None, "confidence": 1.0, "count": 1}
 _OWNERS = ("topic", "expert")
+_ENTRY = (*_OWNERS, "list", "item")
 
 
 def long_table(entries: Entries, topic: str, expert: str) -> pl.DataFrame:
@@ -53,14 +55,14 @@ def long_table(entries: Entries, topic: str, expert: str) -> pl.DataFrame:
 
 def as_long_table(cells: dict[str, pl.Series], defaults: dict[str, Any]) -> pl.DataFrame:
     """The columns of the long table, with a default for each that `cells` lack."""
-    frame, defaults = (
-        pl.DataFrame([each.alias(n) for n, each in cells.items()]),
-        _DEFAULTS | defaults,
-    )
-    columns = (
-        n if n in cells else pl.lit(defaults[n], kind).alias(n) for n, kind in SCHEMA.items()
-    )
-    return frame.select(*columns, *cells.keys() & {"other_name"})
+    frame = pl.DataFrame([each.alias(role) for role, each in cells.items()])
+    absent = [_constant(n, value) for n, value in (_DEFAULTS | defaults).items() if n not in cells]
+    return frame.with_columns(absent)[[*SCHEMA, *cells.keys() & {"other_name"}]]
+
+
+@lru_cache(maxsize=256)
+def _constant(role: str, value: Any) -> pl.Expr:
+    return pl.lit(value, SCHEMA[role]).alias(role)
 
 
 def _keys(entries: Entries, roles: tuple[str, ...] = (*_OWNERS, "list")) -> Hashes:
@@ -100,11 +102,14 @@ def _first_two(keys: Hashes, entries: np.ndarray[Any, Any]) -> list[tuple[int, i
 def _one_spelling(entries: Entries, role: str) -> None:
     """`Ada` and `ada` are one, unless both have the same item or rank, as two people would."""
     cells, names = entries.cells, distinct(entries.cells[role])
-    if folded(names).n_unique() == len(names):
+    if folded(names).str.strip_chars_end(".").n_unique() == len(names):
         return
     own = {each: cells[each] for each in ("item", "rank") if each in cells}
     other = cells.get("topic" if role == "expert" else "expert", "")
-    rows = pl.DataFrame({"name": cells[role], "key": folded(cells[role]), "other": other} | own)
+    rows = pl.DataFrame(
+        {"name": cells[role], "key": folded(cells[role]).str.strip_chars_end("."), "other": other}
+        | own
+    )
     spellings = pl.col("name").n_unique()
     is_shared = pl.any_horizontal(
         (spellings.over("key", "other", each) > 1) & pl.col(each).is_not_null() for each in own
@@ -122,27 +127,29 @@ def _one_spelling(entries: Entries, role: str) -> None:
 def _number_rows(entries: Entries, stem: str) -> None:
     """Where a row is a list, a row without an expert gets a number, and so do an expert's rows."""
     marks = [entries.cells[role] for role in ("item", "rank", "score") if role in entries.cells]
-    row = entries.cells.pop("row")
-    number, is_pair = row.rank("dense"), entries.spec.layout == "pairs"
-    if not is_pair and ("expert" in entries.cells or number.max() != 1):
+    if any(cells.null_count() for cells in marks):
+        entries.keep(np.all([cells.is_not_null().to_numpy() for cells in marks], axis=0))
+    cells, is_pair = entries.cells, entries.spec.layout == "pairs"
+    row = cells.pop("row").to_numpy()
+    opens = np.diff(row, prepend=-1) != 0
+    number = pl.Series(opens.cumsum())
+    if not is_pair and ("expert" in cells or opens.sum() > 1):
         numbered = f"{stem} #" + number.cast(pl.String)
-        entries.cells["expert"] = entries.cells.get("expert", numbered).fill_null(numbered)
-    entries.cells["list"] = number
-    entries.keep(np.all([cells.is_not_null().to_numpy() for cells in marks], axis=0))
-    _number_lists(entries)
-    if is_pair or entries.spec.resent == "all" or not entries.cells["list"].max():
-        return
-    lists, owners = entries.cells["list"], _keys(entries, _OWNERS)
-    if entries.spec.resent == "last":
+        cells["expert"] = cells.get("expert", numbered).fill_null(numbered)
+    owners = _keys(entries, _OWNERS)
+    lists = _within(owners[opens], pl.int_range(pl.len(), dtype=pl.Int32)).gather(number - 1)
+    if is_pair or entries.spec.resent == "all":
+        cells["list"] = lists
+    elif entries.spec.resent == "last" and lists.max():
         is_last = _within(owners, pl.col("list") == pl.col("list").max(), list=lists)
-        again = distinct(entries.cells["expert"].filter(~is_last))
+        again = distinct(cells["expert"].filter(~is_last))
         entries.notes.append(f"only the last row counts for {some(again, len(again))}")
         entries.keep(is_last.to_numpy())
-        del entries.cells["list"]
-        return
-    for pair in _first_two(owners, pl.Series(_keys(entries)).arg_unique().to_numpy()):
-        cures = [{"resent": "last"}, {"resent": "all"}]
-        _fault_in_two(entries, pair, "expert", "\0 is given twice", cures)
+    elif lists.max():
+        cells["list"] = lists
+        for pair in _first_two(owners, np.flatnonzero(opens)):
+            cures = [{"resent": "last"}, {"resent": "all"}]
+            _fault_in_two(entries, pair, "expert", "\0 is given twice", cures)
 
 
 def _number_lists(entries: Entries) -> None:
@@ -218,7 +225,7 @@ def _add_up_criteria(entries: Entries) -> None:
         entries.fault(
             f"there is no criterion {quoted(strange[0])}; there are {some(names, shown=12)}"
         )
-    items = _keys(entries, (*_OWNERS, "list", "item"))
+    items = _keys(entries, _ENTRY)
     for pair in _first_two(items + hashes(cells["criterion"]), np.arange(len(entries))):
         item, criterion = (quoted(cells[role][pair[0]]) for role in ("item", "criterion"))
         _fault_in_two(entries, pair, "score", f"{item} has two scores for {criterion} in \0", [])
@@ -241,10 +248,10 @@ def _add_up_criteria(entries: Entries) -> None:
 
 def _settle_repeats(entries: Entries) -> None:
     """A row that only repeats another is dropped. An item at two places is a fault."""
-    items = _keys(entries, (*_OWNERS, "list", "item"))
-    ordered = np.sort(items)
+    (ordered := np.require(_keys(entries, _ENTRY), requirements="W")).sort()
     if not (ordered[1:] == ordered[:-1]).any():
         return
+    items = _keys(entries, _ENTRY)
     cells, spec = entries.cells, entries.spec
     mark = cells.get(
         "rank", -cells["score"] if "score" in cells else pl.Series(np.arange(len(items)))
@@ -270,8 +277,12 @@ def _derive_ranks(entries: Entries) -> None:
     if "rank" in cells and "score" in cells:
         # A score is kept beside a rank only in the lists where the two agree.
         falls = pl.col("score").sort_by("rank", -pl.col("score")).diff() <= 0
-        agree = falls.all() & ~pl.col("score").has_nulls()
-        agree = _within(keys, agree, rank=cells["rank"], score=cells["score"])
+        agree = _within(
+            keys,
+            falls.all() & ~pl.col("score").has_nulls(),
+            rank=cells["rank"],
+            score=cells["score"],
+        )
         cells["score"] = cells["score"].set(~agree, None)
     elif "score" in cells:
         cells["rank"] = _within(

@@ -1,7 +1,9 @@
 """Read each role's cells, and name each cell that does not fit its role."""
 
+import math
 import re
 from collections.abc import Mapping
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -127,7 +129,7 @@ def _numbers(entries: Entries, role: str) -> pl.Series:
         else:
             cause += "; correct it, or add it with --not-ranked if it means no rank"
         entries.refuse(role, is_word, cause.format, cures)
-    if not np.isfinite(values.sum()):
+    if not math.isfinite(values.sum()):
         entries.refuse(role, values.is_infinite(), lambda cell: f"{cell} is no {role}")
     return values
 
@@ -213,7 +215,8 @@ def _refuse_once(
 
 
 def _are_between(numbers: pl.Series, low: float, high: float) -> bool:
-    return not numbers.count() or (low <= numbers.min() and numbers.max() <= high)  # type: ignore[operator]
+    ends: Any = numbers.min(), numbers.max()
+    return not numbers.count() or bool(low <= ends[0] and ends[1] <= high)
 
 
 def _mark(text: str) -> str:

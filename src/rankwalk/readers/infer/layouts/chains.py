@@ -9,7 +9,7 @@ from rankwalk.readers.infer.owners import find_respondents
 from rankwalk.readers.spec import Question, Spec
 from rankwalk.readers.words import Fit
 
-SIGNED = r"(?P<expert>[^>=:,;]+): (?P<item>.*)"  # `ada: A > B`
+SIGNED = r"(?P<expert>[^>=:,;]+):\s(?P<item>.*)"  # `ada: A > B`
 _MARKS = (">", ";", "|", ",")
 
 
@@ -28,7 +28,7 @@ def propose(draft: Draft) -> Spec | None:
 
 
 def marks_of(cells: list[str], is_ranking: bool = False) -> dict[str, Any]:
-    """The fields of a spec that split such cells; none if they are names with such marks in them."""
+    """The fields of a spec that split such cells; none if they are only names with a mark."""
     mark = next((m for m in _MARKS if 2 * sum(m in cell[1:] for cell in cells) > len(cells)), None)
     if not mark:
         return {}

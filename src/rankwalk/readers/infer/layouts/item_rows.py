@@ -44,8 +44,6 @@ def propose(draft: Draft) -> Spec:
         )
     if len(columns) > 1 and draft.options.layout == "long":
         raise InputError(f"{titles(columns)} each hold numbers; name one with --rank or --score")
-    if "criterion" in draft.keys and role == "rank":
-        draft.assign("list", draft.keys.pop("criterion"))
     _ask_about_sides(draft, columns, role)
     find_confidence(draft)
     if not draft.as_truth and len(items) == 1:  # a company beside its ticker
@@ -109,7 +107,7 @@ def _is_numbering(column: Column) -> bool:
     """Whether a column such as `Pick` only counts from 1, and so names nothing."""
     if not column.is_numeric or column.meaning.fit == Fit.OWN:
         return False
-    return 1 in column.numbers and np.nanmax(column.numbers) <= len(column.numbers)
+    return bool(1 in column.numbers and np.nanmax(column.numbers) <= len(column.numbers))
 
 
 def _items(draft: Draft, candidates: list[Column]) -> list[Column]:
@@ -167,7 +165,7 @@ def _side_by_side(draft: Draft, names: list[Column]) -> Spec | None:
 
 
 def _ask_about_sides(draft: Draft, marks: list[Column], role: str) -> None:
-    """A first short is the worst item, unless the ranks already run from the longs to the shorts."""
+    """A first short is the worst item, unless the ranks already run from longs to shorts."""
     for column in draft.texts():
         is_side = column.words <= SIDES.keys() and (
             "short" in column.words or key(column.label) == "side"

@@ -7,6 +7,7 @@ from rankwalk.readers.infer.columns import Column, share_names, titles
 from rankwalk.readers.infer.draft import Draft
 from rankwalk.readers.infer.marks import levels_of
 from rankwalk.readers.infer.owners import find_confidence
+from rankwalk.readers.numbers import is_number, parse_either
 from rankwalk.readers.spec import Part, Question, Spec
 from rankwalk.readers.words import NO, YES, Fit, key, words
 
@@ -66,7 +67,7 @@ def _spec(
         )
     find_confidence(draft, row_is_list=True)
     parts = [{"item": [c.index]} | mark for c, mark in zip(pair, marks or [{}, {}], strict=True)]
-    return draft.spec("pairs", parts, row_is_list=True, **more)  # type: ignore[arg-type]
+    return draft.spec("pairs", parts, row_is_list=True, **more)
 
 
 def _winner_and_loser(draft: Draft) -> list[Column]:
@@ -123,24 +124,18 @@ def _levels(draft: Draft, pair: list[Column], result: Column) -> dict[str, float
         return {word: level - (1 + max(levels.values())) / 2 for word, level in levels.items()}
     levels = _RESULT_WORDS.copy()
     for column, side, lead in zip(pair, _SIDES, (1.0, -1.0), strict=True):
-        levels |= dict.fromkeys([*side.split(), column.label.casefold()], lead)
+        levels |= dict.fromkeys(
+            [*side.split(), column.label.casefold(), "_".join(words(column.label))], lead
+        )
     if "h" in result.words:  # home, draw, away
         levels["a"] = -1.0
     rows = zip(result.sample, *(column.sample for column in pair), strict=True)
     strange = {cell.casefold() for cell, *names in rows if cell and cell not in names}
     if strange and result.is_numeric and len(result.words) <= 5:
-        order = sorted(
-            result.words,
-            key=lambda word: (
-                float(result.numbers[result.sample.index(word)]) if word in result.sample else 0
-            ),
-        )
-        if len(order) == 3 and set(order) == {"0", "1", "2"}:
-            ways = ["1>0>2", "0>1>2"]
-        else:
-            ways = [">".join(order[::-1]), ">".join(order)]
-        if set(order) != {"1", "2"} and not strange <= _RESULT_WORDS.keys():
-            cause = f"it is not clear which number in {titles([result])} is a win for {titles(pair[:1])}"
-            raise Question(cause, ({"levels": way} for way in ways))
+        order = sorted(filter(is_number, result.words), key=parse_either)
+        ways = [["1", "0", "2"]] * (order == ["0", "1", "2"]) + [order[::-1], order]
+        if order != ["1", "2"] and not strange <= _RESULT_WORDS.keys():
+            cause = f"any number in {titles([result])} may be a win for {titles(pair[:1])}"
+            raise Question(cause, ({"levels": ">".join(way)} for way in ways))
     is_result = 2 * len(strange - levels.keys()) < len(result.words) or "result" in draft.keys
     return levels if is_result else None

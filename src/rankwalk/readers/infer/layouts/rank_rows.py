@@ -1,4 +1,4 @@
-"""One row an expert and one column an item, with ranks or scores in the cells, as surveys export."""
+"""One row an expert and one column an item, with marks in the cells, as surveys export."""
 
 from collections import defaultdict
 
