@@ -11,7 +11,7 @@ def ranking(table, **settings):
     return rankwalk.combine(table, intervals=True, **settings).ranking
 
 
-@pytest.mark.parametrize("coverage", ["even", "popularity", "tier"])
+@pytest.mark.parametrize("coverage", ["even", "popularity", "tier", "top"])
 @pytest.mark.parametrize("noise", [0.4, 0.8])
 def test_nine_in_ten_intervals_hold_the_true_rank(coverage, noise):
     held = []

@@ -55,6 +55,16 @@ def test_sectors_with_more_analysts_are_not_better():
     assert readings(typed(";".join(["A>B>C>D"] * 12 + ["W>X>Y>Z"] * 2))) == ["ignore"]
 
 
+def test_a_floor_of_lists_for_each_item_means_that_they_were_handed_out():
+    table = rankwalk.simulate_panel(items=40, experts=12, length=8, coverage="top", noise=0.3).table
+    handed_out = typed("a>b>c>d; e>f>g>h; a>c>e>g; b>d>f>h").with_columns(
+        pl.col("expert") + "x", topic=pl.lit("topic1")
+    )
+    table = table.filter(pl.len().over("item") > 1)
+    assert readings(table) == ["last"]
+    assert readings(pl.concat([table, handed_out.select(table.columns)])) == ["ignore"]
+
+
 def test_small_topics_draw_on_earlier_ones_only():
     small = typed("A>B>C; B>D; A>C>E; A>B", topic="week 9")
     large = rankwalk.simulate_panel(coverage="top", topics=2).table

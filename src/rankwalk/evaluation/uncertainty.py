@@ -21,7 +21,7 @@ def own_variance(balance: Balance, weight: Floats, count: Floats) -> tuple[Float
     """
     lists, shares = balance.model.lists, [term.shares() for term in balance.terms]
     rows, experts, rosters, opinions = lists.rows, lists.experts, lists.rosters, lists.opinions
-    surplus = opinions.sum(np.add.reduce([share.surplus for share in shares]))
+    of_row = np.add.reduce([share.surplus for share in shares])
     own = np.add.reduce([share.stiffness for share in shares])
     of_rest = np.add.reduce([share.rest_stiffness for share in shares])
     # A count stands for so many people if it is of an expert's only list, or of their rarest.
@@ -29,12 +29,18 @@ def own_variance(balance: Balance, weight: Floats, count: Floats) -> tuple[Float
     each = weight / experts.spread(people)
     information, crowd = own * rows.spread(each), opinions.experts.spread(people)
     leverage = opinions.sum(own) / crowd / balance.stiffness.take(opinions.item)
-    squares = surplus**2 / crowd
+    squares = opinions.sum(of_row) ** 2 / crowd
     levels = [rows.sum(term.precision) for term in balance.model.terms if isinstance(term, Levels)]
     power = opinions.experts.spread(1.5 - experts.max(levels[0] > 0) / 2) if levels else 1.5
     expected = opinions.sum(information) * np.maximum(1 - leverage, 0) ** power
 
-    seen, due = opinions.experts.sum(squares), opinions.experts.sum(expected)
+    # A list's surplus sums to 0, which tells that of each item of its rest.
+    size = lists.left_out
+    rest_squares = ratio(rows.sum(of_row), size.astype(float)) ** 2 / experts.spread(people)
+    rest_expected = of_rest * each
+
+    seen = opinions.experts.sum(squares) + experts.sum(size * rest_squares)
+    due = opinions.experts.sum(expected) + experts.sum(size * rest_expected)
     voice = experts.mean(each)
     prior = _TOPIC_PRIOR * rosters.mean(voice**2, people) / 2
     usual = (rosters.sum(seen) + prior * _MODEL_SCATTER) / (rosters.sum(due) + prior)
@@ -44,15 +50,19 @@ def own_variance(balance: Balance, weight: Floats, count: Floats) -> tuple[Float
     def by_item(of_opinion: Floats) -> Floats:
         return np.bincount(opinions.item, of_opinion, lists.n_items).astype(float)
 
+    def over_rests(of_list: Floats) -> Floats:
+        everyone = lists.items.spread(lists.panels.sum(of_list))
+        return np.maximum(everyone - lists.totals(rows.spread(of_list)), 0)
+
     # An item that its experts dispute is less sure than its coverage alone would say.
-    dispute = ratio(by_item(squares), by_item(opinions.experts.spread(scatter) * expected))
+    of_rests = over_rests(experts.spread(scatter) * rest_expected)
+    expected = by_item(opinions.experts.spread(scatter) * expected) + of_rests
+    dispute = ratio(by_item(squares) + over_rests(rest_squares), expected)
     heard = opinions.sum(rows.spread(weight))
     voices = np.maximum(by_item(heard) ** 2 / by_item(heard**2 / crowd) - 1, 0)
     dispute = (dispute * voices + _ITEM_PRIOR) / (voices + _ITEM_PRIOR)
-    scatter = experts.spread(scatter)
-    noise, of_rest = rows.spread(scatter) * information, scatter * each * of_rest
-    total = lists.totals(noise - rows.spread(of_rest))
-    total = np.maximum(total + lists.items.spread(lists.panels.sum(of_rest)), 0)
+    noise = rows.spread(experts.spread(scatter)) * information
+    total = lists.totals(noise) + of_rests
     pulled = balance.spring * lists.items.spread(np.minimum(usual, 1))
     return (dispute * total + pulled) / balance.stiffness**2, noise
 

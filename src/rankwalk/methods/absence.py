@@ -100,8 +100,21 @@ def _prior_odds(lists: Lists, people: Floats, chances: Floats, is_uneven: Mask) 
     # Scores on a shared scale are the opinion, unless most stop at one length as search results do.
     is_scored = has_shared_scale(lists)
     odds[is_scored] = np.where(at_length > 0.5, _UNLIKELY, -np.inf)[is_scored]
-    odds[length == 0] = -np.inf
+    odds[(length == 0) | _were_handed_out(lists, people > 0)] = -np.inf
     return odds
+
+
+def _were_handed_out(lists: Lists, is_open: Mask) -> Mask:
+    """Whether many items have the same least number of lists, above one: a round of assignments.
+
+    Free choice leaves no such floor. It names about as many items k - 1 times as k times, or more,
+    so it puts seven on a floor in at most one topic in 128.
+    """
+    items, named = lists.items, lists.totals(lists.rows.spread(is_open))
+    floor = items.min(named)
+    on_floor = items.sum(named == items.spread(floor))
+    handed_out: Mask = (floor > 1) & (on_floor >= 7)
+    return handed_out
 
 
 def _evidence(
