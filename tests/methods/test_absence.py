@@ -56,13 +56,11 @@ def test_sectors_with_more_analysts_are_not_better():
 
 
 def test_a_floor_of_lists_for_each_item_means_that_they_were_handed_out():
-    table = rankwalk.simulate_panel(items=40, experts=12, length=8, coverage="top", noise=0.3).table
-    handed_out = typed("a>b>c>d; e>f>g>h; a>c>e>g; b>d>f>h").with_columns(
-        pl.col("expert") + "x", topic=pl.lit("topic1")
-    )
-    table = table.filter(pl.len().over("item") > 1)
-    assert readings(table) == ["last"]
-    assert readings(pl.concat([table, handed_out.select(table.columns)])) == ["ignore"]
+    later_waves = rankwalk.simulate_panel(coverage="top").table
+    first_wave = rankwalk.simulate_panel(length=200, experts=2).table
+    halves = pl.format("{} {}", "expert", pl.col("rank") % 2)
+    assert readings(later_waves) == ["last"]
+    assert readings(pl.concat([later_waves, first_wave.with_columns(expert=halves)])) == ["ignore"]
 
 
 def test_small_topics_draw_on_earlier_ones_only():
