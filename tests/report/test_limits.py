@@ -33,6 +33,7 @@ def test_costly_parts_cover_the_latest_topics(made, monkeypatch):
     assert list(map(len, chosen["tables"]["influence"]["rows"])) == [4]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", [(600, 6, 400), (8, 400, 6)])
 def test_one_large_topic_is_tested_on_a_sample_and_without_influence(made, monkeypatch, shape):
     monkeypatch.setattr(limits, "BACKTEST_WITHOUT_TRUTH", Limit(10, 600))

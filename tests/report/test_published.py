@@ -81,6 +81,7 @@ def test_a_closed_round_shows_its_checksum_then_and_later(report, workspace, tmp
     assert closing.checksum in text(page, "header") and "Who decides" in text(page, ".summary")
 
 
+@pytest.mark.slow
 def test_a_list_replaced_after_the_outcome_is_scored_as_it_stood(report, workspace):
     write(workspace, "items.csv", "item,group\n" + "".join(f"{item},all\n" for item in "ABCD"))
     send(workspace, "w1/ada.csv", "DCBA")
@@ -109,3 +110,17 @@ def test_a_run_without_a_list_that_counts_shows_what_was_left_out(
     assert "No list counts yet" in text(page, "main")
     assert [row[1] for row in rows(page, "#files")] == ["waiting"] * 3
     assert pl.read_excel(tmp_path / "out.xlsx", sheet_name="rejected").height == 3
+
+
+def test_a_list_leaves_out_only_what_its_expert_covers_and_can_be_carried_over(report, workspace):
+    configure(workspace, '[reading]\nunlisted = "last"\n[panel]\ncarry_over = 0.5\n')
+    write(workspace, "items.csv", "item,group\nA,x\nB,x\nC,y\nD,y\n")
+    write(workspace, "experts.csv", "expert,covers\nada,\nbo,\ncy,\ndi,x\n")
+    send(workspace, "w1/di.csv", "A")
+    send(workspace, "w2/ada.csv", "ABCD")
+    update(workspace)
+    page = report(workspace, "#topic=w2&item=B")
+    assert [row[2] for row in rows(page, "#heatmap")] == ["1", "·", "", ""]
+    assert rows(page, ".why")[1][:2] == ["di", "not in their top 1"]
+    assert "if its expert covers it" in text(page, "#cautions")
+    assert "w1" in rows(page, "#experts")[1]

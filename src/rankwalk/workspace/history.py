@@ -62,16 +62,25 @@ class Change:
         everywhere = list(_other_inputs(self.run, earlier))
         relearned = {column: self._relearned(column, earlier) for column in _LEARNED}
         resent = set(self.lists["topic"])
+        # A topic's own lists also change its prior, and what leaving out is taken to mean.
+        relearned["prior"] -= resent
+        relearned["inferred"] -= resent
         causes: dict[str, list[str]] = {}
-        news: dict[str, list[str]] = {"lists changed in": [], "the outcome changed for": []}
+        earlier_lists: list[str] = []
+        earlier_outcomes: list[str] = []
         for topic in in_natural_order({*self.topics, *resent, *self.outcomes}):
             what = " and ".join(name for c, (_, name) in _LEARNED.items() if topic in relearned[c])
+            news = {"lists changed in": earlier_lists, "the outcome changed for": earlier_outcomes}
             why = " and ".join(f"{words} {_few(where)}" for words, where in news.items() if where)
-            causes[topic] = everywhere + [f"{why}, which changed {what}"] * bool(what and why)
-            if what and not causes[topic] and topic not in resent:
-                causes[topic] = [f"{what} changed"]
-            for where, topics in zip(news.values(), (resent, self.outcomes), strict=True):
-                where += [topic] * (topic in topics)
+            causes[topic] = everywhere.copy()
+            if what and why:
+                causes[topic].append(f"{why}, which changed {what}")
+            elif what and not everywhere and topic not in resent:
+                causes[topic].append(f"{what} changed")
+            if topic in resent:
+                earlier_lists.append(topic)
+            if topic in self.outcomes:
+                earlier_outcomes.append(topic)
         return {topic: causes[topic] for topic in self.topics}
 
     def _relearned(self, column: str, earlier: Run) -> set[str]:
