@@ -2,6 +2,7 @@
 
 import socket
 
+import pytest
 from orchestration.helpers import RANKWALK, finished, without_prefect
 from workspace.desk import BROKEN, assert_same, send, write
 
@@ -29,6 +30,7 @@ def test_with_no_server_it_gives_the_numbers_of_combine_and_leaves_no_trace(work
     assert not list(scratch.iterdir())
 
 
+@pytest.mark.slow
 def test_a_server_that_is_down_gets_one_line(workspace, tmp_path):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

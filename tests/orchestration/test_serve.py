@@ -125,6 +125,7 @@ def test_the_site_neither_serves_the_api_nor_knows_its_password(served):
     assert not [name for name in part(served, "website").environ() if "PREFECT" in name]
 
 
+@pytest.mark.slow
 def test_what_cannot_work_is_refused_at_the_start(served, workspace):
     def refusal(*words, **variables):
         result = finished([*RANKWALK, "serve", *words], env=without_prefect(**variables))
