@@ -22,6 +22,10 @@ def panel(items: int, experts: int, length: int) -> pl.DataFrame:
 
 
 def in_memory() -> None:
+    lists = dict(panel(10, 5, 10).group_by("expert").agg("item").rows())
+    ours = best_time(lambda: read_rankings(lists), 200)
+    bare = best_time(lambda: pl.DataFrame(lists), 200)
+    report("five plain lists of ten", ours, "polars DataFrame", bare)
     for frame in panel(10, 3, 5), panel(2_000, 200, 250):
         ours = best_time(lambda frame=frame: read_rankings(frame), 50)
         bare = best_time(lambda frame=frame: frame.select("expert", "item").is_duplicated(), 50)

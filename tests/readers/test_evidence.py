@@ -32,6 +32,16 @@ def test_pairs(read, text):
     assert set(reading.table["unlisted"]) == {"ignore"} and not reading.table["score"].count()
 
 
+def test_like_pairs_without_a_judge_are_counted(read):
+    table = read("winner,loser\nA,B\nB,A\nA,B\n").table
+    assert table.select("list", "item", "count").rows() == [
+        (0, "A", 2),
+        (0, "B", 2),
+        (1, "B", 1),
+        (1, "A", 1),
+    ]
+
+
 def test_a_result_that_names_neither_item_is_refused(read):
     with pytest.raises(InputError, match="row 3: the result 'Z' names neither"):
         read("left,right,winner\nA,B,A\nB,C,Z\nA,C,C\n")
@@ -61,6 +71,7 @@ def test_a_score_that_belies_the_rank_is_dropped():
         ("judge,item,a,b\nx,A,5,2\nx,B,3,3\n", {"criterion_weights": {"B": 3}}, [11, 12]),
         ("item,a,b\nA,5,2\nB,3,3\n", {"score": "*", "criterion_weights": {"a": 2}}, [12, 9]),
         ("item,criterion,weight,score\nA,a,3,5\nA,b,1,2\nB,a,3,3\nB,b,1,3\n", {}, [17, 12]),
+        ("judge,item,novelty,impact,Overall\nx,A,5,2,4\nx,B,3,3,5\n", {}, [4, 5]),
         ("judge,item,novelty,impact,Total score\nx,A,5,2,7\nx,B,3,3,6\n", {}, [7, 6]),
     ],
 )

@@ -28,6 +28,8 @@ TABLES = [
     ",item,rank\n0,B,2\n1,A,1\n2,C,3\n",
     ",item\n0,A\n1,B\n2,C\n",
     "id,item\n7,A\n3,B\n5,C\n",
+    "Rank,Team,Won,Lost\n2,B,8,4\n1,A,10,2\n3,C,2,10\n",
+    "Ticker,Rating,Target price\nB,Hold,120\nA,Buy,45\nC,Sell,9\n",
     "#,Company\n2,B\n1,A\n3,C\n",
     "Rank,Last week,Team,Points\n2,1,B,90\n1,3,A,100\n3,2,C,80\n",
     "Rank,Player,Team,Position\n2,B,X,QB\n1,A,Y,RB\n3,C,X,QB\n",

@@ -44,6 +44,17 @@ CLIMBS = "".join(
         (f"event,year,item,rank\n{CLIMBS}", "--expert event --topic year", "A>B | A>B | B>A | B>A"),
         ("sector,item,rank\noil,A,1\noil,B,2\nart,C,1\nart,D,2\n", "--topic sector", "C>D | A>B"),
         ("judge,heat,item\nx,a,A\nx,a,B\nx,b,B\nx,b,A\n", "--list heat", "A>B; B>A"),
+        ("judge,item,a,b,Total\nx,A,5,2,12\nx,B,3,5,11\n", "--score Total", "A>B"),
+        (
+            "Year,Champion,Finalist\n2020,A,B\n2021,A,B\n2022,B,A\n",
+            "--item Champion --item Finalist --layout name-rows",
+            "A>B | A>B | B>A",
+        ),
+        (
+            "from_country,to_country,points\nX,A,9\nX,B,8\nA,B,9\nA,X,8\nB,A,9\nB,X,8\n",
+            "--item to_country --expert from_country",
+            "B>X | A>X | A>B",
+        ),
         ("item,rank\nA,1\nB,2\nC,0\nD,0\n", "--not-ranked 0", "A>B"),
         ("item,rank\nA,1\nB,2\nC,-99\n", "--not-ranked=-99", "A>B"),
         ("item,rank\nA,1\nB,2\nC,DNF\n", "--not-ranked DNF", "A>B"),

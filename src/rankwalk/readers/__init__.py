@@ -12,8 +12,9 @@ from rankwalk.readers.assembly import Assembly, assemble, stack
 from rankwalk.readers.features import scan_features
 from rankwalk.readers.messages import as_unicode, by_note, counted, quoted, some
 from rankwalk.readers.names import folded
+from rankwalk.readers.offers import first_lists, sizes
 from rankwalk.readers.plain import read_table
-from rankwalk.readers.reading import Reading, first_lists, read_file, sizes
+from rankwalk.readers.reading import Reading, read_file
 from rankwalk.readers.settings import DEFAULT_TOPIC, NameRules, ReadOptions, split_settings
 from rankwalk.readers.sources import File, find_files, is_skipped, read_rankings, read_truth
 from rankwalk.readers.strict.lists import SCHEMA

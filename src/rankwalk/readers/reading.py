@@ -9,22 +9,22 @@ from urllib.parse import unquote
 import numpy as np
 import polars as pl
 
-from rankwalk.errors import AmbiguousError, Choice, FaultsError, InputError
+from rankwalk.errors import FaultsError, InputError
 from rankwalk.readers.formats import open_file, split_name
 from rankwalk.readers.grid import Grid
-from rankwalk.readers.infer import data_sheets, propose
+from rankwalk.readers.infer import ask_about_zeros, data_sheets, propose
 from rankwalk.readers.infer.separator import find_separator
-from rankwalk.readers.infer.trials import Trial, settle
-from rankwalk.readers.messages import as_unicode, counted, quoted, some
+from rankwalk.readers.infer.trials import Trial, agree, settle
+from rankwalk.readers.messages import as_unicode, counted, some
 from rankwalk.readers.names import distinct_rows
+from rankwalk.readers.offers import ambiguity
 from rankwalk.readers.settings import AUTOMATIC, DEFAULT_TOPIC, ReadOptions
-from rankwalk.readers.spec import VERSION, Question, Spec
+from rankwalk.readers.spec import LIST, VERSION, Question, Spec
 from rankwalk.readers.strict import read_grid
 from rankwalk.readers.words import TRUTH_WORDS, role_of
 
 UNNAMED_EXPERT = "expert"
-_LIST = ["topic", "expert", "list"]
-_OFFERED = 10
+_SHEETS_OFFERED = 10
 _MOST_TRIES, _LEAST_TRIES = 80, 6
 _CELLS_TRIED = 50_000_000  # about ten seconds' work
 
@@ -120,46 +120,14 @@ def read_grids(
     tries = int(np.clip(_CELLS_TRIED // max(cells, 1), _LEAST_TRIES, _MOST_TRIES))
     attempt = partial(_attempt, grids, topic=topic, expert=expert, as_truth=as_truth)
     try:
-        trials = settle(attempt, options, _agree, tries)
+        trials = settle(attempt, options, lambda a, b: agree(a.table, b.table), tries)
         if not trials[0].questions:
             return _finished(trials[0].result, as_truth)
     except InputError as error:
         raise _with_file(error, file) from None
-    offered: list[Trial[Reading]] = []
-    for trial in trials:
-        if len(offered) < _OFFERED and not any(
-            trial.result.table.equals(t.result.table) for t in offered
-        ):
-            offered.append(trial)
-    questions = list(dict.fromkeys(each for trial in offered for each in trial.questions))
-    question = "; ".join(list(dict.fromkeys([questions[0].cause, *map(str, questions[1:])]))[:3])
-    choices = [_choice(trial, as_truth) for trial in offered]
-    asked = AmbiguousError.of(question, choices, file, questions[0].place)
-    asked.faults = tuple(InputError(each.cause, file, each.place) for each in questions[0].faults)
-    raise asked
-
-
-def first_lists(table: pl.DataFrame, count: int, length: int) -> list[tuple[pl.DataFrame, str]]:
-    """The rows of the first lists, best first, each with its top written as `A > B = C`."""
-    found = []
-    for topic, expert, number in distinct_rows(table, _LIST).head(count).rows():
-        rows = table.filter(topic=topic, expert=expert, list=number).sort("rank", "item")
-        tiers = (
-            rows.head(length)
-            .group_by("rank", maintain_order=True)
-            .agg(pl.col("item").str.join(" = "))
-        )
-        found.append((rows, " > ".join(tiers["item"]) + " ..." * (len(rows) > length)))
-    return found
-
-
-def sizes(table: pl.DataFrame) -> str:
-    """Such as `6 lists of 20 items, by 3 experts, on 2 topics`."""
-    lists = distinct_rows(table, _LIST)
-    experts, topics = lists["expert"].n_unique(), lists["topic"].n_unique()
-    text = f"{counted(len(lists), 'list')} of {counted(table['item'].n_unique(), 'item')}"
-    text += f", by {counted(experts, 'expert')}" * (len(lists) > 1)
-    return text + f", on {topics:,} topics" * (topics > 1)
+    raise ambiguity(
+        [Trial(t.result.table, t.settings, t.questions) for t in trials], file, as_truth
+    )
 
 
 def _attempt(
@@ -178,7 +146,7 @@ def _attempt(
         answers = [{"sheets_are": each} for each in ("experts", "topics")[as_truth:]]
         cause = f"the sheets {some(grid.sheet for grid in chosen)} each hold a table"
         raise Question(
-            cause, answers + [{"sheet": [grid.sheet]} for grid in chosen[:_OFFERED]]
+            cause, answers + [{"sheet": [grid.sheet]} for grid in chosen[:_SHEETS_OFFERED]]
         ) from error
     if skipped := [
         grid.sheet for grid in grids if not wanted and all(grid is not g for g in chosen)
@@ -186,8 +154,8 @@ def _attempt(
         reading.notes.append(f"taken for notes and not read: the sheet {some(skipped)}")
     reading.notes[:0] = [note for own in notes for note in own]
     if grids[0].is_typed and not (options.rank and specs[0].layout == "long"):
-        _ask_about_zeros(reading.table)
-    if as_truth and len(lists := distinct_rows(reading.table, _LIST)) > lists["topic"].n_unique():
+        ask_about_zeros(reading.table)
+    if as_truth and len(lists := distinct_rows(reading.table, LIST)) > lists["topic"].n_unique():
         cause = f"this holds the lists of several experts, such as {some(lists['expert'].head(2))}"
         raise InputError(f"{cause}, and so is no truth; name the truth's own file")
     return reading
@@ -220,39 +188,6 @@ def _follow(
             raise InputError("two sheets hold a list by one expert on one topic; keep one")
         table = pl.concat(tables, how="diagonal")
     return Reading(table, notes, grids[0].format, grids[0].separator, specs, sheets_are)
-
-
-def _ask_about_zeros(table: pl.DataFrame) -> None:
-    """Forms write 0, -1 or -99 for an item that was skipped, which would else come first."""
-    lowest, rank = table["rank"].min(), pl.col("rank")
-    if not isinstance(lowest, float) or lowest > 0:
-        return
-    lists = table.group_by(_LIST).agg(
-        uses=(rank == lowest).sum(),
-        has_first=(rank == 1).any(),
-        between=rank.is_between(lowest, 1, "none").any(),
-    )
-    uses = lists.filter("has_first")["uses"]
-    if uses.sum() and not (lowest == 0 and (uses == 1).all()) and not lists["between"].any():
-        cause = f"the rank {lowest:g} would put items above those ranked 1, and may mean no rank"
-        raise Question(cause, [{"not_ranked": [f"{lowest:g}"]}])
-
-
-def _agree(one: Reading, other: Reading) -> bool:
-    """Whether two readings give the same lists."""
-    order = [*_LIST, "item", "confidence", pl.col("rank").rank("dense").over(_LIST)]
-    return len(one.table) == len(other.table) and one.table.select(order).equals(
-        other.table.select(order)
-    )
-
-
-def _choice(trial: Trial[Reading], as_truth: bool) -> Choice:
-    table = trial.result.table
-    [(rows, top)] = first_lists(table, 1, 3)
-    whose = f"{quoted(rows['expert'][0])} has " * (table["expert"].n_unique() > 1)
-    return Choice(
-        trial.settings, f"{sizes(table)}: {whose}{top}", rows["item"].head(3).to_list(), as_truth
-    )
 
 
 def _finished(reading: Reading, as_truth: bool) -> Reading:

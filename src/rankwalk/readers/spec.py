@@ -11,6 +11,7 @@ from rankwalk.errors import InputError
 from rankwalk.readers.messages import some
 
 VERSION = 1  # of the stored form; a new field needs no new version if its default is the old way
+LIST = ["topic", "expert", "list"]  # the columns of the long table that tell its lists apart
 Source = list[int] | str  # the columns whose cells are joined, or one text for all rows
 Part = dict[str, Source]  # by role
 Answer = dict[str, Any]  # keywords of `ReadOptions`

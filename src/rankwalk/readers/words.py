@@ -34,7 +34,7 @@ VOCABULARY = {
     "source": "email username user source system model method run author member person who",
     "period": "week date month quarter period round question task wk woche datum",
     "year": "year season",
-    "fact": "price cap volume amount budget cost salary age size bye",
+    "fact": "price cap volume amount budget cost salary age size bye time seconds minutes hours",
     "item": "item ticker symbol isin candidate option alternative company stock security asset "
     "fund product project proposal application paper submission applicant university institution "
     "school player driver contestant title film movie song book doc docid docno document gene "
@@ -54,6 +54,7 @@ _FILLERS = frozenset(
 _PAST = frozenset(
     {"previous", "prev", "last", "prior", "old", "change", "chg", "delta", "diff", "move", "lw"}
 )
+_ALONE = {"total": "summary", "overall": "score"}  # beside other words these are fillers
 _QUALIFIERS = ("name", "index", "id")
 _WORDS = {
     word: (order, position, role)
@@ -119,7 +120,8 @@ def meaning(name: str) -> Meaning:
     if _PAST.intersection(parts) and (not found or found[0][2] in ("rank", "score", "period")):
         return Meaning(Fit.LOOSE, 0, "past")
     if not found:
-        return Meaning(Fit.SYNONYM, 0, "summary") if parts == ["total"] else Meaning()
+        role = _ALONE.get(" ".join(parts))
+        return Meaning(Fit.SYNONYM, 0, role) if role else Meaning()
     _, priority, role = found[0]
     if parts == [role]:
         return Meaning(Fit.OWN, priority, role)

@@ -90,8 +90,9 @@ def _outcome(file: "File", settings: dict[str, Any], as_truth: bool) -> "Reading
 
 def _after_asking(file: "File", outcome: "Reading | InputError") -> "Reading | InputError | None":
     """On a terminal, let the user pick a reading of a workspace's file, and save it there."""
-    is_asked = isinstance(outcome, AmbiguousError) and sys.stdin.isatty() and sys.stdout.isatty()
-    if not isinstance(outcome, AmbiguousError) or not is_asked or not (home := _home(file)):
+    if not (isinstance(outcome, AmbiguousError) and sys.stdin.isatty() and sys.stdout.isatty()):
+        return None
+    if not (home := _home(file)):
         return None
     from rankwalk.workspace.panel import save_reading
 

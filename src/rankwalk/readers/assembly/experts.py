@@ -1,7 +1,6 @@
 """Tell whose lists the files hold. Two names are one expert's only where that is certain."""
 
 import os
-import re
 from collections import defaultdict
 from fnmatch import fnmatchcase
 
@@ -48,7 +47,8 @@ def identify(rows: pl.DataFrame, rules: NameRules, notes: list[str]) -> pl.DataF
             notes.append(f"{role}s read under their usual name: {renamings(pairs)}")
     if not rules.exact and lists["file"].n_unique() > 1:
         lists = lists.with_columns(share=_look_alikes(lists, rules, notes))
-    lists = lists.with_columns(stated=_confidences(lists["new_expert"], rules, notes))
+    stated = _confidences(lists["new_expert"], rules, notes) if rules.confidences else None
+    lists = lists.with_columns(stated=stated)
     is_changed = (pl.col("topic") != pl.col("new_topic")) | (
         pl.col("expert") != pl.col("new_expert")
     )
@@ -65,40 +65,42 @@ def identify(rows: pl.DataFrame, rules: NameRules, notes: list[str]) -> pl.DataF
 
 def _with_usual_names(lists: pl.DataFrame, rules: NameRules) -> pl.DataFrame:
     """A file's name loses its topic's own name, and a copy mark if the original is known."""
-    name, expert = pl.col("name"), pl.col("expert")
+    name, expert, whole = pl.col("name"), pl.col("expert"), pl.col("whole")
+    lists = lists.with_columns(name="topic", key=folded(lists["topic"]))
+    lists = lists.with_columns(uses=pl.len().over("topic").cast(int))
+    lists = lists.with_columns(new_topic=_usual("topic", ["file"], -pl.col("uses")))
+    words = spaced(name).str.replace(_YEAR_OF_WEEK, "$1")
+    file = pl.col("file").str.split(os.sep).list.last().str.strip_suffix(".gz")  # noqa: PTH206
     lists = lists.with_columns(
-        name="topic", key=folded(lists["topic"]), uses=pl.len().over("topic")
+        whole=_mapped(lists["expert"], words),
+        own=_mapped(lists["new_topic"], words),
+        is_stem=expert.str.replace(r" #\d+$", "") == file.str.replace(r"\.[^.]+$", ""),
     )
-    lists = lists.with_columns(new_topic=_usual("topic", ["file"], -pl.col("uses").cast(int)))
-    stem = (
-        pl.col("file")
-        .str.replace_all(rf"(?s).*[/{re.escape(os.sep)}]|\.gz$", "")
-        .str.replace(r"(.)\.[^.]+$", "$1")
-    )
-    whole, topic = (
-        spaced(pl.col(n)).str.replace(_YEAR_OF_WEEK, "$1") for n in ("expert", "new_topic")
-    )
-    lists = lists.with_columns(is_stem=expert.str.replace(r" #\d+$", "") == stem, whole=whole)
-    whole = pl.col("whole")
     lists = lists.with_columns(
-        name=pl.when("is_stem").then(_without(whole, topic)).otherwise(whole)
+        name=pl.when("is_stem").then(_without(whole, pl.col("own"))).otherwise(whole)
     )
-    lists = lists.with_columns(original=name.str.replace_all(_COPY, "").str.strip_chars())
-    known = pl.concat([lists["name"], _spaced([*rules.experts, *rules.experts.values()])])
-    is_copy = pl.col("is_stem") & folded(lists["original"]).is_in(folded(known).implode())
-    lists = lists.with_columns(name=pl.when(is_copy).then("original").otherwise(name))
+    original = _mapped(lists["name"], name.str.replace_all(_COPY, "").str.strip_chars())
+    known = pl.concat([lists["name"].unique(), _spaced([*rules.experts, *rules.experts.values()])])
+    names = original.zip_with(
+        lists["is_stem"] & folded(original).is_in(folded(known).implode()), lists["name"]
+    )
     # A name that lost nothing keeps its underscores. The neatest spelling wins, not the commonest,
     # so that it stays the same from week to week.
-    lists = lists.with_columns(key=folded(lists["name"]), is_cut=name != whole)
-    lists = lists.with_columns(name=pl.when("is_cut").then(name).otherwise(expert))
-    untidy = (
+    is_cut = names != lists["whole"]
+    lists = lists.with_columns(key=folded(names), name=names.zip_with(is_cut, lists["expert"]))
+    flaws = (
         4 * name.str.contains("_")
         + 2 * (name == name.str.to_uppercase())
         + name.str.contains(r"\b\p{Ll}")
     )
-    return lists.with_columns(
-        new_expert=_usual("expert", ["file", "topic"], untidy + 8 * pl.col("is_cut").cast(int))
-    )
+    lists = lists.with_columns(flaws=8 * is_cut.cast(int) + _mapped(lists["name"], flaws))
+    return lists.with_columns(new_expert=_usual("expert", ["file", "topic"], pl.col("flaws")))
+
+
+def _mapped(names: pl.Series, expression: pl.Expr) -> pl.Series:
+    """An expression of `name`, worked out once for each of the few distinct names."""
+    known = names.unique().to_frame("name").with_columns(value=expression)
+    return names.replace_strict(known["name"], known["value"])
 
 
 def _without(name: pl.Expr, words: pl.Expr) -> pl.Expr:
@@ -119,7 +121,7 @@ def _usual(role: str, place: list[str], order: pl.Expr) -> pl.Expr:
 
 
 def _spaced(names: list[str]) -> pl.Series:
-    return pl.select(spaced(pl.lit(pl.Series(names, dtype=pl.String)))).to_series()
+    return _mapped(pl.Series(names, dtype=pl.String), spaced(pl.col("name"))).cast(pl.String)
 
 
 def _by_rules(lists: pl.DataFrame, rules: NameRules) -> pl.Series:
@@ -205,8 +207,4 @@ def _confidences(experts: pl.Series, rules: NameRules, notes: list[str]) -> pl.S
     if len(absent := given.filter(~folded(given).is_in(keys.implode()))):
         notes.append(f"a confidence is set for {some(absent)}, but no list is by that expert")
     stated = dict(zip(folded(given), map(float, rules.confidences.values()), strict=True))
-    return (
-        keys.replace_strict(stated, default=None, return_dtype=pl.Float64)
-        if stated
-        else experts.cast(pl.Float64, strict=False).clear(len(experts))
-    )
+    return keys.replace_strict(stated, default=None, return_dtype=pl.Float64)

@@ -12,8 +12,8 @@ from rankwalk.readers.grid import Indices
 from rankwalk.readers.messages import quoted, renamings, some
 from rankwalk.readers.names import distinct, folded, hashes, tidy
 from rankwalk.readers.settings import NameRules
+from rankwalk.readers.spec import LIST
 
-_LIST = ("topic", "expert", "list")
 _ITEM = ("topic", "item")
 _REPORTED = 20
 _TYPED_ROWS, _TYPED_NAMES = 2_000_000, 20_000  # far more than people type
@@ -83,11 +83,11 @@ def _by_other_names(table: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     """A list with both tickers and companies says what another list's companies are."""
     both = table.select("topic", new="item", key="other_name").drop_nulls().unique()
     both = both.with_columns(key=folded(both["key"])).unique().unique(["topic", "key"], keep="none")
-    bare = table.filter(pl.col("other_name").is_null()).select(*_LIST, "item")
+    bare = table.filter(pl.col("other_name").is_null()).select(*LIST, "item")
     found = bare.with_columns(key=folded(bare["item"])).join(both, ["topic", "key"])
     taken = pl.concat(
         [
-            found.join(bare, left_on=[*_LIST, "new"], right_on=[*_LIST, "item"], how="semi").select(
+            found.join(bare, left_on=[*LIST, "new"], right_on=[*LIST, "item"], how="semi").select(
                 _ITEM
             ),
             both.select("topic", item="new"),
@@ -110,9 +110,9 @@ def _spellings(
     )
     is_apart = pl.col("is_shared").any() | (pl.col("item").is_in(rules.allowed).sum() > 1)
     groups = (
-        table.select(*_LIST, "item")
+        table.select(*LIST, "item")
         .join(spellings, "item")
-        .with_columns(is_shared=pl.len().over(*_LIST, "key") > 1)
+        .with_columns(is_shared=pl.len().over(*LIST, "key") > 1)
         .group_by("topic", "key", "item", "is_tidy")
         .agg(pl.len(), pl.col("is_shared").any())
         .sort(
@@ -132,28 +132,29 @@ def _spellings(
 
 
 def _without_repeats(table: pl.DataFrame, notes: list[str], strict: bool) -> pl.DataFrame:
-    table = table.unique([*_LIST, "item", "rank"], keep="first", maintain_order=True)
-    twice = table.filter(pl.struct(*_LIST, "item").is_duplicated()).sort(*_LIST, "item")
-    twice = twice.unique(_LIST, keep="first", maintain_order=True)
+    table = table.unique([*LIST, "item", "rank"], keep="first", maintain_order=True)
+    twice = table.filter(pl.struct(*LIST, "item").is_duplicated()).sort(*LIST, "item")
+    twice = twice.unique(LIST, keep="first", maintain_order=True)
     for topic, expert, item in twice.select("topic", "expert", "item").head(_REPORTED).rows():
         whose = f"the list of {quoted(expert)} on {quoted(topic)}"
         cause = f"by an alias, {quoted(item)} is twice in {whose}"
         if strict:
             raise InputError(f"{cause}; correct the list or the alias")
         notes.append(f"{cause}, so that list is left out")
-    return table.join(twice, _LIST, how="anti", maintain_order="left")
+    return table.join(twice, LIST, how="anti", maintain_order="left")
 
 
 def _near_matches(table: pl.DataFrame) -> list[str]:
-    """Point out a name that one list alone has, and that is close to one which others have."""
-    topics, items = hashes(table["topic"]), hashes(table["item"])
-    _, first, uses = np.unique(topics + items, return_index=True, return_counts=True)
-    lone = first[uses == 1]
-    if not 0 < len(lone) <= _LONE_NAMES:
+    """Point out a name that one list alone has, and that may be a slip."""
+    keys = hashes(table["topic"], table["item"])
+    ordered = np.sort(keys)
+    differs = np.concatenate([[True], ordered[1:] != ordered[:-1], [True]])
+    if not 0 < len(once := ordered[differs[:-1] & differs[1:]]) <= _LONE_NAMES:
         return []
-    return _likely_headings(table, lone) + _likely_typos(
-        table, lone, first[np.isin(topics[first], topics[lone])]
-    )
+    lone, topics = np.flatnonzero(np.isin(keys, once)), hashes(table["topic"])
+    rows = np.flatnonzero(np.isin(topics, topics[lone]))
+    rows = rows[np.unique(keys[rows], return_index=True)[1]]
+    return _likely_headings(table, lone) + _likely_typos(table, lone, rows)
 
 
 def _likely_headings(table: pl.DataFrame, lone: Indices) -> list[str]:

@@ -107,13 +107,12 @@ def _is_utf8(content: bytes) -> bool:
 
 
 def _reader(lines: Iterable[str], mark: str, strict: bool = False) -> Iterator[Row]:
-    ended = (line.removesuffix("\n") + "\n" for line in lines)
-    return csv.reader(ended, delimiter=mark, skipinitialspace=True, strict=strict)
+    return csv.reader(lines, delimiter=mark, skipinitialspace=True, strict=strict)
 
 
 def _records(content: bytes, mark: str) -> Iterator[Row]:
     """Stray quotes are let pass, except where they would swallow the lines that follow."""
-    done = 0
+    done, content = 0, content.removesuffix(b"\n") + b"\n"
     for strict in (True, False):
         with suppress(csv.Error):
             lines = io.TextIOWrapper(io.BytesIO(content), "utf-8")
@@ -131,7 +130,7 @@ def _records(content: bytes, mark: str) -> Iterator[Row]:
 def _by_polars(content: bytes, lines: list[str], mark: str) -> list[pl.Series]:
     """No columns if the text is too irregular for polars to split it as `csv` does."""
     try:
-        head = list(map(trimmed, _reader(lines, mark)))
+        head = list(map(trimmed, _reader((f"{line}\n" for line in lines), mark)))
         width = max(1, *map(len, head))
         frame = pl.read_csv(
             content,

@@ -7,6 +7,8 @@ Where a grid could mean several things, a `Question` is raised whose answers are
 import re
 from dataclasses import replace
 
+import polars as pl
+
 from rankwalk.errors import InputError
 from rankwalk.readers.formats.text import unpacked
 from rankwalk.readers.grid import Grid
@@ -17,7 +19,7 @@ from rankwalk.readers.infer.remarks import heed_remarks
 from rankwalk.readers.infer.separator import packed_separator
 from rankwalk.readers.numbers import is_number
 from rankwalk.readers.settings import ReadOptions
-from rankwalk.readers.spec import Spec
+from rankwalk.readers.spec import LIST, Question, Spec
 
 _ABOUT = re.compile(r"(?i)\W*(notes?|read ?me|instructions?|about|info|legend|cover|help)\W*")
 
@@ -52,6 +54,22 @@ def propose(grid: Grid, options: ReadOptions, as_truth: bool) -> tuple[Spec, lis
         exact=options.exact,
     )
     return spec, notes
+
+
+def ask_about_zeros(table: pl.DataFrame) -> None:
+    """Forms write 0, -1 or -99 for an item that was skipped, which would else come first."""
+    lowest, rank = table["rank"].min(), pl.col("rank")
+    if not isinstance(lowest, float) or lowest > 0:
+        return
+    lists = table.group_by(LIST).agg(
+        uses=(rank == lowest).sum(),
+        has_first=(rank == 1).any(),
+        between=rank.is_between(lowest, 1, "none").any(),
+    )
+    uses = lists.filter("has_first")["uses"]
+    if uses.sum() and not (lowest == 0 and (uses == 1).all()) and not lists["between"].any():
+        cause = f"the rank {lowest:g} would put items above those ranked 1, and may mean no rank"
+        raise Question(cause, [{"not_ranked": [f"{lowest:g}"]}])
 
 
 def data_sheets(sheets: list[Grid]) -> list[Grid]:

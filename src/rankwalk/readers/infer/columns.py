@@ -10,7 +10,7 @@ import polars as pl
 from rankwalk.readers.grid import HEAD, Floats, Grid, Indices, Row, letters, trimmed
 from rankwalk.readers.messages import some
 from rankwalk.readers.names import Hashes, hashes
-from rankwalk.readers.numbers import decimal_mark, is_missing, is_number, parse_either, to_numbers
+from rankwalk.readers.numbers import MISSING, decimal_mark, is_number, parse_either, to_numbers
 from rankwalk.readers.words import Fit, Meaning, meaning
 
 SURVEYED = 100_000  # the rows that inference looks at; strict reading checks them all
@@ -61,7 +61,7 @@ class Column:
     @cached_property
     def words(self) -> set[str]:
         """The distinct first cells, in lower case."""
-        return {cell.casefold() for cell in set(self.filled) if not is_missing(cell)}
+        return set(map(str.casefold, self.filled)) - MISSING
 
     @cached_property
     def is_numeric(self) -> bool:

@@ -31,7 +31,11 @@ def find_marks(draft: Draft) -> Marks:
         return Marks(values[:1], "score")
     for role in ("rank", "score"):
         called = [
-            c for c in draft.of_role(role) if c.is_numeric or (c.meaning.fit == Fit.OWN and c.words)
+            c
+            for c in draft.of_role(role)
+            if c.is_numeric
+            or (c.meaning.fit == Fit.OWN and c.words)
+            or (role == "score" and levels_of(draft, [c]))
         ]
         if called:
             return _by_heading(
@@ -45,12 +49,12 @@ def levels_of(draft: Draft, columns: list[Column]) -> dict[str, float]:
     """The value of each word, by the setting or by a known scale, if the columns hold words."""
     if draft.options.levels:
         return _levels(draft.options.levels)
+    if any(column.is_numeric for column in columns):
+        return {}
     used = {plain(word) for column in columns for word in column.words}
     used -= set(map(plain, draft.options.names("not_ranked")))
-    fitting = (
-        each for each in map(_levels, SCALES) if 3 * len(used & each.keys()) >= 2 * len(used) > 0
-    )
-    return {} if any(column.is_numeric for column in columns) else next(fitting, {})
+    scales = map(_levels, SCALES)
+    return next((each for each in scales if 3 * len(used & each.keys()) >= 2 * len(used) > 0), {})
 
 
 def are_computed(columns: list[Column]) -> bool:
@@ -168,10 +172,15 @@ def _which(draft: Draft, columns: list[Column]) -> Question:
     answers = [_all_of(draft, role, group) for role, group in groups if len(group) > 1]
     if answers and not (is_named or ranks or draft.options.layout or "expert" in draft.keys):
         answers.append(answers[0] | {"layout": "rank-rows"})
-    by_doubt = sorted(opinions, key=lambda c: (c.role != "rank", c.role != "score", c.meaning.fit))
+    totals = [each for each in columns if key(each.label) == "total" and each not in opinions]
+    by_doubt = sorted(
+        opinions + totals, key=lambda c: (c.role != "rank", c.role != "score", c.meaning.fit)
+    )
     for column in by_doubt[:_OFFERED]:
         roles = ("rank", "score") if column in ranks else ("score", "rank")
-        is_plain = column.role == "score" or _holds_ranks(draft, column) or len(opinions) > 3
+        is_plain = (
+            column.role in ("score", "summary") or _holds_ranks(draft, column) or len(opinions) > 3
+        )
         own = [draft.answer(role, column) for role in roles[: 2 - is_plain]]
         is_first = (
             column is columns[0] and column.role == "rank" and sum(not c.role for c in ranks) < 3

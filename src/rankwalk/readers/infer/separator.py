@@ -36,9 +36,12 @@ def packed_separator(grid: Grid) -> str | None:
 
 def _mark(lines: list[str]) -> str | None:
     text = "\n".join(lines)
-    tables = {
-        name: list(filter(any, split(lines, name))) for name, mark in MARKS.items() if mark in text
-    }
+    if (
+        len(marks := [name for name, mark in MARKS.items() if mark in text]) == 1
+        and telling_roles(lines[0].split(MARKS[marks[0]])) > 1
+    ):
+        return marks[0]
+    tables = {name: list(filter(any, split(lines, name))) for name in marks}
     fits = {name: _fit(rows) for name, rows in tables.items()}
     if not fits:
         return None

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
+import polars as pl
+
 from rankwalk.errors import InputError
 from rankwalk.readers.settings import ReadOptions
-from rankwalk.readers.spec import Answer, Question
+from rankwalk.readers.spec import LIST, Answer, Question
 
 T = TypeVar("T")
 _DEPTH = 6  # questions in a row
@@ -25,13 +27,13 @@ class Trial(Generic[T]):
 def settle(
     attempt: Callable[[ReadOptions], T],
     options: ReadOptions,
-    agree: Callable[[T, T], bool],
+    are_same: Callable[[T, T], bool],
     tries: int,
 ) -> list[Trial[T]]:
     """The readings that work, or the fault of the likeliest if none does.
 
     There is one reading without questions if nothing is left to ask. A question falls away if it
-    has several answers, all of which work and `agree`.
+    has several answers, all of which work and `are_same`.
     """
 
     def follow(settings: Answer, depth: int) -> list[Trial[T]]:
@@ -59,7 +61,7 @@ def settle(
         if (
             len(question.answers) > 1
             and not errors
-            and all(agree(first.result, t.result) for t in others)
+            and all(are_same(first.result, t.result) for t in others)
         ):
             return (
                 [replace(first, settings=settings)]
@@ -69,6 +71,12 @@ def settle(
         return [_asked(trial, question) for trial in trials]
 
     return follow({}, 0)
+
+
+def agree(one: pl.DataFrame, other: pl.DataFrame) -> bool:
+    """Whether two long tables have the same lists."""
+    order = [*LIST, "item", "confidence", pl.col("rank").rank("dense").over(LIST)]
+    return len(one) == len(other) and one.select(order).equals(other.select(order))
 
 
 def _asked(trial: Trial[T], question: Question) -> Trial[T]:

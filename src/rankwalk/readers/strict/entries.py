@@ -96,10 +96,9 @@ class Entries:
         if len(parts) == 1:
             return cells | {role: self._column(source, height) for role, source in parts[0].items()}
         # The entries of one list lie together: along the rows, or down the columns.
-        self._origin = np.arange(height * len(parts))
-        if not self.spec.row_is_list:
-            self._origin = self._origin.reshape(height, -1).T.ravel()
-        row, part = np.divmod(self._origin, len(parts))
+        row, part = np.indices((height, len(parts)))
+        row, part = (each.ravel("C" if self.spec.row_is_list else "F") for each in (row, part))
+        self._origin = None if self.spec.row_is_list else row * len(parts) + part
         cells = {role: column.gather(row) for role, column in cells.items()}
         for role in parts[0]:
             columns = [self._column(each[role], height) for each in parts]

@@ -1,6 +1,5 @@
 """Gather entries into lists, check them, and make the long table that the methods trust."""
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -25,6 +24,7 @@ SCHEMA = pl.Schema(
     }
 )
 _DEFAULTS = {"list": 0, "score": None, "confidence": 1.0, "count": 1}
+_SHORT = 1000
 _OWNERS = ("topic", "expert")
 _ENTRY = (*_OWNERS, "list", "item")
 
@@ -34,6 +34,8 @@ def long_table(entries: Entries, topic: str, expert: str) -> pl.DataFrame:
     for role in _OWNERS:
         if role in entries.cells and entries.grid.is_typed and not spec.exact:
             _one_spelling(entries, role)
+    if spec.layout == "pairs" and not entries.cells.keys() & {"expert", "confidence", "count"}:
+        _count_like_pairs(entries)
     if spec.row_is_list:
         _number_rows(entries, expert)
     elif "list" in entries.cells:
@@ -55,13 +57,18 @@ def long_table(entries: Entries, topic: str, expert: str) -> pl.DataFrame:
 
 def as_long_table(cells: dict[str, pl.Series], defaults: dict[str, Any]) -> pl.DataFrame:
     """The columns of the long table, with a default for each that `cells` lack."""
-    frame = pl.DataFrame([each.alias(role) for role, each in cells.items()])
-    absent = [_constant(n, value) for n, value in (_DEFAULTS | defaults).items() if n not in cells]
-    return frame.with_columns(absent)[[*SCHEMA, *cells.keys() & {"other_name"}]]
+    height, defaults = len(cells["item"]), _DEFAULTS | defaults
+    columns = [
+        cells[role].alias(role) if role in cells else _constant(role, defaults[role], height)
+        for role in (*SCHEMA, *cells.keys() & {"other_name"})
+    ]
+    return pl.DataFrame(columns) if height < _SHORT else pl.select(columns)
 
 
-@lru_cache(maxsize=256)
-def _constant(role: str, value: Any) -> pl.Expr:
+def _constant(role: str, value: Any, height: int) -> pl.Series | pl.Expr:
+    """A literal takes no memory, but a query takes longer to start than a short column to fill."""
+    if height < _SHORT:
+        return pl.Series(role, [value], SCHEMA[role]).new_from_index(0, height)
     return pl.lit(value, SCHEMA[role]).alias(role)
 
 
@@ -122,6 +129,17 @@ def _one_spelling(entries: Entries, role: str) -> None:
     for name, usual in merges.filter(pl.col("name") != pl.col("usual")).head(20).rows():
         entries.notes.append(f"the {role} {quoted(name)} was read as {quoted(usual)}")
     cells[role] = cells[role].replace(merges["name"], merges["usual"])
+
+
+def _count_like_pairs(entries: Entries) -> None:
+    """Pairs without a judge that are alike become one with a count, which is far less work."""
+    marks = _keys(entries, ("topic", "item", "rank", "score"))
+    pairs = pl.DataFrame({"key": marks[::2] * np.uint64(3) + marks[1::2]}).with_row_index()
+    like = pairs.group_by("key", maintain_order=True).agg(pl.col("index").first(), pl.len())
+    is_first = np.zeros(len(pairs), bool)
+    is_first[like["index"]] = True
+    entries.keep(is_first.repeat(2))
+    entries.cells["count"] = pl.Series(like["len"].to_numpy().repeat(2), dtype=pl.Int64)
 
 
 def _number_rows(entries: Entries, stem: str) -> None:

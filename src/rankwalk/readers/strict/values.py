@@ -77,7 +77,7 @@ def _items(entries: Entries) -> pl.Series:
         if not new
         or not (spec.exact or (new in clashing and normalize("NFC", name.strip()) == new))
     }
-    if changed := [name for name, new in kept.items() if new and new != name.strip()]:
+    if changed := [name for name, new in kept.items() if new and new != name.strip(" '")]:
         what = f"spaces or Unicode forms were tidied in {counted(len(changed), 'name')}"
         entries.notes.append(f"{what}: {some(changed, shown=2)}")
     return items.replace(kept)

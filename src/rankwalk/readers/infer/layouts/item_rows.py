@@ -126,7 +126,11 @@ def _items(draft: Draft, candidates: list[Column]) -> list[Column]:
     if not candidates:
         raise InputError(f"there is no item column; name it with --item ({draft.overview()})")
     best, has_header = candidates[0], draft.table.has_header
-    if best.role in ("item", "name"):
+    if len(
+        alike := [each for each in candidates if each is best or share_names([best, each])]
+    ) > 1 and draft.repeats(best):
+        candidates = alike  # such as `from_country` and `to_country`
+    elif best.role in ("item", "name"):
         others = [each for each in draft.texts() if each is not best and not draft.repeats(each)]
         if not (others and _is_numbering(best)) or draft.marks or draft.of_role("rank", "score"):
             return [best]
@@ -143,7 +147,11 @@ def _items(draft: Draft, candidates: list[Column]) -> list[Column]:
         draft.answer("item", column) for column in distinct[:_OFFERED] or likely
     ]
     if not distinct:  # first and last names
-        pairs = [pair for pair in pairwise(candidates) if not draft.repeats(*pair)]
+        pairs = [
+            pair
+            for pair in pairwise(candidates)
+            if not draft.repeats(*pair) and not share_names([*pair])
+        ]
         answers = [draft.answer("item", *pair) for pair in pairs[:1]] + answers
     if is_doubtful:
         answers += [{"header": 0}, {"layout": "name-columns"}]

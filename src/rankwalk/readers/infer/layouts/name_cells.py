@@ -147,14 +147,15 @@ def _is_by_row(draft: Draft, lists: list[Column], are_places: bool, ranks: list[
         return not ranks and (by_row or has_labels)
     stems = {re.sub(r"\d+$", "", column.label) for column in lists}
     is_series = len(stems) == 1 and lists[0].role not in ("expert", "source", "period")
-    if has_experts and not (draft.items or is_series):
+    is_open = is_series or draft.items or not any(_have_no_repeats([names]) for names in down)
+    is_across = has_experts or bool(by_row and not by_column and not ranks and is_open)
+    if is_across and not (draft.items or is_series):
         answers = (
             draft.answer("item", *order) | {"layout": "name-rows"} for order in (lists, lists[::-1])
         )
-        raise Question(f"the order of the columns {titles(lists)} is not clear", answers)
-    return has_experts or (
-        by_row and not by_column and (is_series or bool(draft.items)) and not ranks
-    )
+        cause = f"the order of the columns {titles(lists)} is not clear"
+        raise Question(cause, [{"layout": "name-columns"}, *answers][has_experts:])
+    return is_across
 
 
 def _have_no_repeats(lists: Iterable[Iterable[str]]) -> bool:

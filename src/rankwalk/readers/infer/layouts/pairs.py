@@ -39,6 +39,8 @@ def propose(draft: Draft) -> Spec | None:
         draft.assign("result", draws[:1])
         return _spec(draft, pair, levels=dict.fromkeys(NO, 1.0) | dict.fromkeys(YES, 0.0))
     results = draft.keys.get("result") or [c for c in draft.free if _RESULTS & set(words(c.label))]
+    if not is_told and not results and len(draft.free) < 4:  # two names and two scores
+        return None
     for pair in [draft.items] if draft.items else _opponents(draft, results):
         if scores := draft.marks or _scores(draft, pair):
             role = "rank" if draft.options.rank else "score"
@@ -81,6 +83,8 @@ def _winner_and_loser(draft: Draft) -> list[Column]:
         if other & _LOSERS and own - _WINNERS == other - _LOSERS - _WINNERS
     ]
     found = [pair for pair in found if pair[0].role in (None, "item", "name", "id", "source")]
+    # Numbers under `Won` and `Lost` are a team's tallies.
+    found = [pair for pair in found if pair[0].is_text or "winner" in words(pair[0].label)]
     return min(found, key=lambda pair: (pair[0].is_numeric, -len(pair[0].words)), default=[])
 
 
