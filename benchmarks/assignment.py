@@ -13,7 +13,7 @@ from rankwalk.workspace.creating import create
 from rankwalk.workspace.updating import update
 
 ITEMS, LOAD, TOP, NOISE = 120, 8, 20, 0.8
-PLANS = ([60], [120], [150], [30, 30], [30, 15, 15], [20, 20, 20])
+PLANS = ([60], [120], [150], [30, 30], [30, 15, 15])
 SECTORS = {"tech": 14, "health": 7, "energy": 4, "banks": 3, "retail": 2}  # analysts in each
 STOCKS, PICKS, WEEKS = 30, 10, 13
 

@@ -125,7 +125,7 @@ def _place(
 ) -> str:
     """A late file goes beside the one on time, which no run may have stored yet."""
     name = re.split(r"[/\\]", name)[-1]
-    extension = re.findall(r"(?i)(?:\.[^.]+)?(?:\.gz)?$", name)[0]
+    extension: str = re.findall(r"(?i)(?:\.[^.]+)?(?:\.gz)?$", name)[0]
     folder = f"{require_topic_name(topic)}/" if topic else ""
     stem = INBOX + folder + require_file_name(expert or name.removesuffix(extension))
     is_taken = is_late and (workspace.root / (stem + extension)).is_file()
