@@ -2,10 +2,13 @@
 
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 from readers.lists import order, orders
 
+from rankwalk import combine
 from rankwalk.errors import InputError
 from rankwalk.readers import read_rankings
+from rankwalk.readers.formats import frames
 
 
 @pytest.mark.parametrize(
@@ -32,14 +35,12 @@ def test_pairs(read, text):
     assert set(reading.table["unlisted"]) == {"ignore"} and not reading.table["score"].count()
 
 
-def test_like_pairs_without_a_judge_are_counted(read):
-    table = read("winner,loser\nA,B\nB,A\nA,B\n").table
-    assert table.select("list", "item", "count").rows() == [
-        (0, "A", 2),
-        (0, "B", 2),
-        (1, "B", 1),
-        (1, "A", 1),
-    ]
+def test_many_pairs_without_a_judge_are_counted(monkeypatch):
+    pairs = pl.DataFrame({"winner": list("ABAAC"), "loser": list("BABCB")})
+    whole = combine(pairs).ranking.select("item", "score")
+    monkeypatch.setattr(frames, "MANY_PAIRS", 2)
+    assert read_rankings(pairs).table["count"].to_list() == [2, 2, 1, 1, 1, 1, 1, 1]
+    assert_frame_equal(combine(pairs).ranking.select("item", "score"), whole)
 
 
 def test_a_result_that_names_neither_item_is_refused(read):

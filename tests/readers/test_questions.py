@@ -37,6 +37,8 @@ CLIMBS = "".join(
         ("item,rank,rank\nA,1,2\nB,2,1\n", "--rank C", "B>A"),
         ("item,Rank,bo\nA,1,2\nB,2,1\n", "--rank bo", "B>A"),
         ("item,ada,bo\nA,1.0,2.0\nB,2.0,1.0\nC,3.0,3.0\n", "--score '*'", "C>B>A | C>A>B"),
+        ("item,growth_rank\nA,1.0\nB,2.0\n", "--score growth_rank", "B>A"),
+        ("item,a_rank,b_rank\nA,1.0,2.0\nB,2.0,1.0\n", "--score '*'", "B>A | A>B"),
         ("name,A,B\nP,1,2\nQ,2,1\n", "--layout rank-rows", TWO),
         ("A,1,2\nB,2,1\n", "--rank '*'", TWO),
         (",A,B\nset 1,.9,.8\nset 2,.6,.7\n", "--score '*' --layout rank-rows", TWO),

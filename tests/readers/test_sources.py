@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from readers.lists import order, orders
 
+from rankwalk import io
 from rankwalk.errors import InputError
 from rankwalk.readers import SCHEMA, find_files, read_rankings
 
@@ -102,6 +103,13 @@ def test_a_truth_among_the_rankings_is_no_expert(save, tmp_path):
     save("item,value\nA,0.5\nB,3\n", "truth.csv")
     with pytest.raises(InputError, match=r"truth\.csv: .*--truth"):
         read_rankings(tmp_path)
+
+
+def test_a_folder_in_a_bucket(bucket):
+    for name, text in {"w1/ada.csv": b"A\nB\n", "w1/_SUCCESS": b""}.items():
+        io.write(io.locate(bucket) / name, text)
+    assert orders(read_rankings(bucket)) == {"w1/ada": "A>B"}
+    assert orders(read_rankings(f"{bucket}/w1/ada.csv")) == {"ada": "A>B"}
 
 
 def test_preflib(read):

@@ -144,6 +144,7 @@ def _read(source: Any, options: ReadOptions, as_truth: bool) -> tuple[pl.DataFra
     are_places = all(isinstance(each, str | os.PathLike | io.Url) for each in places)
     if not are_places or (as_truth and places is source and not all(map(_is_place, places))):
         grid = frames.frame_grid(source) if frames.is_frame(source) else nested.grid(source)
+        grid = frames.with_pairs_counted(grid)
         reading = read_grids([grid], options, as_truth=as_truth)
         return reading.table, reading.notes
     files = find_files(list(places))

@@ -11,6 +11,8 @@ from rankwalk.readers import limits
 from rankwalk.readers.grid import Grid
 from rankwalk.readers.words import BARE_NUMBER
 
+MANY_PAIRS = 50_000
+
 
 def parquet_grid(content: bytes) -> Grid:
     import pyarrow as pa
@@ -56,6 +58,16 @@ def frame_grid(source: Any) -> Grid:
         frame = frame if "item" in frame and "item" not in lists else _exploded(frame, lists)
     flat = [cells for cells in frame if not cells.dtype.is_nested() and cells.dtype != pl.Object]
     return Grid.of_frame("table", frame if len(flat) == frame.width else pl.DataFrame(flat))
+
+
+def with_pairs_counted(grid: Grid) -> Grid:
+    """Many pairs without a judge are mostly alike, and are far less work with a count of each."""
+    names = grid.names or []
+    if len(grid) < MANY_PAIRS or set(names) - {"topic", "draw"} != {"winner", "loser"}:
+        return grid
+    rows = pl.DataFrame(grid.columns).with_row_index("row", 1)
+    counted = rows.group_by(names).agg(pl.col("row").first(), count=pl.len()).sort("row")
+    return Grid.of_frame(grid.format, counted.drop("row"), counted["row"])
 
 
 def _exploded(frame: pl.DataFrame, lists: list[str]) -> pl.DataFrame:

@@ -30,17 +30,8 @@ def find_marks(draft: Draft) -> Marks:
     if draft.as_truth and values:
         return Marks(values[:1], "score")
     for role in ("rank", "score"):
-        called = [
-            c
-            for c in draft.of_role(role)
-            if c.is_numeric
-            or (c.meaning.fit == Fit.OWN and c.words)
-            or (role == "score" and levels_of(draft, [c]))
-        ]
-        if called:
-            return _by_heading(
-                draft, [c for c in called if c.meaning.fit == called[0].meaning.fit], role
-            )
+        if called := [each for each in draft.of_role(role) if _holds_marks(draft, each)]:
+            return _by_heading(draft, called, role)
     numeric = [each for each in draft.numeric() if not each.means("weight")]
     return _by_values(draft, numeric) if numeric else _without_numbers(draft)
 
@@ -71,42 +62,44 @@ def _levels(order: str) -> dict[str, float]:
     return {plain(word): float(level) for level, tier in tiers for word in tier.split("=")}
 
 
-def _by_heading(draft: Draft, best: list[Column], role: str) -> Marks:
-    column, fit, has_experts = best[0], best[0].meaning.fit, "expert" in draft.keys
+def _by_heading(draft: Draft, called: list[Column], role: str) -> Marks:
+    column, fit = called[0], called[0].meaning.fit
+    best = [each for each in called if each.meaning.fit == fit]
     others = [each for each in draft.numeric() if each not in best and not each.means("weight")]
     unknown = [each for each in others if each.role != "fact"]
-    if len(best) > 1:  # `ada rank` and `bo rank`, but not `2025 rank` and `2026 rank`
-        labels = {key(each.label) for each in best}
-        are_alike = len(labels) == len(best) and not re.search(r"\d{4}", " ".join(labels))
-        if fit == Fit.LOOSE and are_alike and not unknown:
-            return Marks(best, role)
-        raise _which(draft, best + others)
     stated = higher_is_better(" ".join((column.label, *column.names)))
-    if role == "score" and fit == Fit.LOOSE:
-        rivals = unknown
-    elif has_experts and fit < Fit.LOOSE:
-        rivals = [
-            each for each in others if each.role == role and fit > Fit.OWN and each.means(role)
-        ]
+    labels = {key(each.label) for each in best}
+    if len(best) > 1:  # `ada rank` and `bo rank`, but not `2025 rank` and `2026 rank`
+        are_alike = len(labels) == len(best) and not re.search(r"\d{4}", " ".join(labels))
+        is_contested = fit < Fit.LOOSE or not are_alike or bool(unknown)
     else:
-        rivals = [
-            c for c in unknown if c.role == role or (c.role != "score" and _holds_ranks(draft, c))
-        ]
-        if len(rivals) == 1 and rivals[0].role == role and rivals[0].meaning.fit > fit:
-            rivals = []  # `Sector rank` beside `Rank`
-    if role == "rank":
-        is_sure = bool({"rank", "ranking"} & set(words(column.label))) or not column.is_numeric
-        is_doubtful = not is_sure and not (
-            np.nanmin(column.numbers, initial=2) <= 1 and could_be_ranks(column.numbers + 1)
-        )
-    else:
-        may_rank = key(column.label) in _EITHER_WAY or (
-            not has_experts and len(column.words) > 3 and are_computed(best)
-        )
-        is_doubtful = may_rank and not draft.as_truth and _holds_ranks(draft, column)
-    if rivals or (is_doubtful and stated is None):
+        is_contested = _has_rivals(draft, column, unknown)
+    if is_contested or (stated is None and _may_go_either_way(draft, best)):
         raise _which(draft, best + others)
     return Marks(best, role if stated is None else "score" if stated else "rank")
+
+
+def _has_rivals(draft: Draft, column: Column, others: list[Column]) -> bool:
+    role, fit = column.role or "", column.meaning.fit
+    if role == "score" and fit == Fit.LOOSE:
+        return bool(others)
+    if "expert" in draft.keys and fit < Fit.LOOSE:
+        return fit > Fit.OWN and any(each.means(role) for each in others)
+    rivals = [each for each in others if each.role == role or _looks_ranked(draft, each)]
+    is_lesser = len(rivals) == 1 and rivals[0].role == role and rivals[0].meaning.fit > fit
+    return bool(rivals) and not is_lesser  # as `Sector rank` is beside `Rank`
+
+
+def _may_go_either_way(draft: Draft, columns: list[Column]) -> bool:
+    """Whether the values leave the direction that the heading gives in doubt."""
+    column = columns[0]
+    is_derived = "expert" not in draft.keys and column.is_numeric and are_computed(columns)
+    if column.role == "score":
+        may_rank = key(column.label) in _EITHER_WAY or (is_derived and len(column.words) > 3)
+        return may_rank and not draft.as_truth and _holds_ranks(draft, column)
+    if {"rank", "ranking"} & set(words(column.label)) or not column.is_numeric:
+        return is_derived and column.meaning.fit == Fit.LOOSE  # such as apply's `growth_rank`
+    return not ((column.numbers <= 1).any() and could_be_ranks(column.numbers + 1))
 
 
 def _by_values(draft: Draft, numeric: list[Column]) -> Marks:
@@ -146,6 +139,16 @@ def _without_numbers(draft: Draft) -> Marks:
     return Marks([each for each in numbering if _holds_ranks(draft, each)][:1])
 
 
+def _holds_marks(draft: Draft, column: Column) -> bool:
+    if column.is_numeric or (column.meaning.fit == Fit.OWN and column.words):
+        return True
+    return column.role == "score" and bool(levels_of(draft, [column]))
+
+
+def _looks_ranked(draft: Draft, column: Column) -> bool:
+    return column.role != "score" and _holds_ranks(draft, column)
+
+
 def _holds_ranks(draft: Draft, column: Column) -> bool:
     return likeness(draft.lists(column)) > 0
 
@@ -154,13 +157,10 @@ def _which(draft: Draft, columns: list[Column]) -> Question:
     """The question which of these columns count, and which way round."""
     if len(columns) == 1:
         cause = f"the numbers in {titles(columns)} may be ranks or scores"
-        return Question(
-            cause, (draft.answer(role, *columns) for role in ("score", "rank", "ignore"))
-        )
+        roles = ("score", "rank", "ignore")[: 2 if columns[0].role in ("rank", "score") else 3]
+        return Question(cause, (draft.answer(role, *columns) for role in roles))
     opinions = [each for each in columns if each.role not in ("summary", "fact")] or columns
-    ranks = [
-        c for c in opinions if c.role == "rank" or (c.role != "score" and _holds_ranks(draft, c))
-    ]
+    ranks = [each for each in opinions if each.role == "rank" or _looks_ranked(draft, each)]
     is_named = any(each.role in ("rank", "score") for each in opinions)
     groups = [("score", opinions)] * are_computed(opinions)
     groups.append(("rank", [each for each in ranks if not each.means("rank")]))

@@ -74,13 +74,7 @@ def heed_remarks(spec: Spec, titles: list[Row]) -> Spec:
         if "confidence" in spec.shared | spec.parts[0]:
             continue
         if spec.layout.endswith("columns") and any(map(CONFIDENCE_LABEL.fullmatch, title)):
-            role = (
-                "item"
-                if spec.layout == "name-columns"
-                else "score"
-                if spec.columns("score")
-                else "rank"
-            )
+            role = next(each for each in ("rank", "score", "item") if each in spec.parts[0])
             cells = ["".join(title[index : index + 1]) for index in spec.columns(role)]
             if any(cells) and not any(map(CONFIDENCE_LABEL.fullmatch, cells)):
                 own = zip(spec.parts, cells, strict=True)

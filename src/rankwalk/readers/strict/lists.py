@@ -34,8 +34,6 @@ def long_table(entries: Entries, topic: str, expert: str) -> pl.DataFrame:
     for role in _OWNERS:
         if role in entries.cells and entries.grid.is_typed and not spec.exact:
             _one_spelling(entries, role)
-    if spec.layout == "pairs" and not entries.cells.keys() & {"expert", "confidence", "count"}:
-        _count_like_pairs(entries)
     if spec.row_is_list:
         _number_rows(entries, expert)
     elif "list" in entries.cells:
@@ -129,17 +127,6 @@ def _one_spelling(entries: Entries, role: str) -> None:
     for name, usual in merges.filter(pl.col("name") != pl.col("usual")).head(20).rows():
         entries.notes.append(f"the {role} {quoted(name)} was read as {quoted(usual)}")
     cells[role] = cells[role].replace(merges["name"], merges["usual"])
-
-
-def _count_like_pairs(entries: Entries) -> None:
-    """Pairs without a judge that are alike become one with a count, which is far less work."""
-    marks = _keys(entries, ("topic", "item", "rank", "score"))
-    pairs = pl.DataFrame({"key": marks[::2] * np.uint64(3) + marks[1::2]}).with_row_index()
-    like = pairs.group_by("key", maintain_order=True).agg(pl.col("index").first(), pl.len())
-    is_first = np.zeros(len(pairs), bool)
-    is_first[like["index"]] = True
-    entries.keep(is_first.repeat(2))
-    entries.cells["count"] = pl.Series(like["len"].to_numpy().repeat(2), dtype=pl.Int64)
 
 
 def _number_rows(entries: Entries, stem: str) -> None:

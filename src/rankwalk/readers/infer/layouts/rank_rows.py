@@ -8,7 +8,8 @@ from rankwalk.errors import InputError
 from rankwalk.readers.grid import HEAD
 from rankwalk.readers.infer.columns import Column, likeness, titles
 from rankwalk.readers.infer.draft import Draft
-from rankwalk.readers.infer.layouts.item_rows import headings, item_candidates
+from rankwalk.readers.infer.items import item_candidates
+from rankwalk.readers.infer.layouts.item_rows import headings
 from rankwalk.readers.infer.marks import levels_of
 from rankwalk.readers.infer.owners import find_respondents
 from rankwalk.readers.spec import Part, Question, Spec
