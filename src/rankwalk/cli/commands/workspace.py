@@ -26,6 +26,7 @@ def init(arguments: Namespace) -> None:
     workspace = create(arguments.workspace)
     print(f"Put one file for each expert into {workspace.inbox}, in a subfolder for each topic.")
     print(f"Then: rankwalk run {arguments.workspace}")
+    print("Or run a panel on the site: `rankwalk serve`, with a link from `invite --owner`.")
 
 
 def submit(arguments: Namespace) -> None:
