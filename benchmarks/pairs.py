@@ -1,5 +1,10 @@
-"""Judged pairs beside crowd-kit, evalica, choix and arena-rank: accuracy, and a million pairs."""
+"""Judged pairs beside crowd-kit, evalica, choix and arena-rank: accuracy, and a million pairs.
 
+`python -m benchmarks.pairs [--all-peers]`. crowd-kit and arena-rank take minutes, so they run only
+with `--all-peers`.
+"""
+
+import sys
 import warnings
 from collections.abc import Callable
 
@@ -62,16 +67,11 @@ def by_arena_rank(pairs: pl.DataFrame) -> dict[str, float]:
     return dict(zip(data.competitors, np.asarray(ratings).tolist(), strict=True))
 
 
-FITS: dict[str, Fit] = {
-    "luce": ours,
-    "crowd-kit": by_crowd_kit,
-    "choix": by_choix,
-    "evalica": by_evalica,
-    "arena-rank": by_arena_rank,
-}
+QUICK_FITS: dict[str, Fit] = {"luce": ours, "choix": by_choix, "evalica": by_evalica}
+FITS = QUICK_FITS | {"crowd-kit": by_crowd_kit, "arena-rank": by_arena_rank}
 
 
-def held_out() -> pl.DataFrame:
+def held_out(fits: dict[str, Fit]) -> pl.DataFrame:
     """The share of a session's pairs that a fit on its other judges gets right, a tie as half."""
     pairs = pl.read_parquet(DATA / "judged_pairs_a/pairs.parquet")
     pairs = pairs.with_columns(seen=pl.col("expert").rank("dense").over("topic") % 2 == 0)
@@ -79,7 +79,7 @@ def held_out() -> pl.DataFrame:
     for session in pairs.partition_by("topic"):
         seen, held = session.filter("seen").drop("topic", "seen"), session.filter(seen=False)
         row = {}
-        for name, fit in FITS.items():
+        for name, fit in fits.items():
             score = fit(seen)
             gaps = [
                 score.get(a, np.nan) - score.get(b, np.nan)
@@ -95,7 +95,7 @@ def spoiled() -> pl.DataFrame:
     rows = []
     for items, experts, length in SIZES:
         size = {"items": items, "experts": experts, "length": length}
-        panel = rankwalk.simulate_panel(evidence="pairs", spoiled=0.3, topics=20, seed=1000, **size)
+        panel = rankwalk.simulate_panel(evidence="pairs", spoiled=0.3, topics=10, seed=1000, **size)
         pairs = panel.table.group_by("topic", "expert", "list", maintain_order=True)
         pairs = pairs.agg(winner=pl.first("item"), loser=pl.last("item")).drop("list")
         plain = pl.DataFrame(
@@ -132,4 +132,6 @@ def a_million() -> None:
 if __name__ == "__main__":
     warnings.simplefilter("ignore")  # of the peers
     a_million()
-    show(spoiled(), *([held_out()] if DATA.is_dir() else []))
+    show(spoiled())
+    if DATA.is_dir():
+        show(held_out(FITS if "--all-peers" in sys.argv else QUICK_FITS))

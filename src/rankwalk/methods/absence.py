@@ -23,7 +23,7 @@ _UNLIKELY = -3.0
 _SIGN = 5.0  # what each sign of top-k lists adds: it decides unless their order clearly objects
 # What one topic, and all earlier topics together, pass on. So one odd topic changes no others,
 # and a clear topic, or a few in a row, overrule the past.
-_MOST_PASSED, _MOST_CARRIED = 3.0, 12.0
+_MOST_PASSED, _MOST_CARRIED = 3.0, 15.0
 _MOST_DOUBT = 8.0  # against uneven lists: one real top-k topic in a hundred shows more
 _USUAL_CORRELATION = 0.3  # of place and listings in top-k lists; 0.2 to 0.6 in seven real sets
 _REALISED = 0.75  # of the predicted correlation: real experts do not all set their bar alike
