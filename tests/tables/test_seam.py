@@ -40,3 +40,11 @@ def test_ranked_features_are_read_rightly_or_asked_about(
     except AmbiguousError as error:
         winners = [reading.top[0] for reading in error.readings]
     assert "best" in winners
+
+
+def test_a_suffix_that_says_rank_gives_no_direction():
+    ranks = RankTable.fit(PLAIN).apply(PLAIN, suffix="_rank").drop("growth", "margin")
+    for frame in ranks, ranks[:, :2]:
+        with pytest.raises(AmbiguousError) as asked:
+            rankwalk.combine(frame)
+        assert "best" in [reading.top[0] for reading in asked.value.readings]
