@@ -61,6 +61,7 @@ def repeat(job: Callable[[], None], seconds: float) -> None:
 
 
 def main(workspace: Workspace, own_server: bool) -> None:
+    follower = Follower(workspace)  # first, so that it sees any later change of the schedule
     runner = Runner(pause_on_shutdown=False, query_seconds=2)
     with workspace.store.lease("deployments"):  # the watcher applies one of them too
         for deployment in deployments(workspace):
@@ -69,7 +70,7 @@ def main(workspace: Workspace, own_server: bool) -> None:
     close_cut_off_runs(all_run_here=own_server)
     os.nice(10)  # a submission comes first
     gc.freeze()
-    repeat(Follower(workspace), DISK_SECONDS if workspace.local else BUCKET_SECONDS)
+    repeat(follower, DISK_SECONDS if workspace.local else BUCKET_SECONDS)
     if own_server:
         repeat(prune_runs, PRUNE_SECONDS)
     asyncio.run(runner.start())
