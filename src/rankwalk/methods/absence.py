@@ -79,7 +79,7 @@ def _infer(rankings: Rankings, coverage: pl.DataFrame | None) -> Mask:
         is_open = people > 0
         of_sectors = are_of_sectors(rankings, coverage, people)
     evidence, is_uneven = _evidence(lists, people, chances, of_sectors)
-    odds = _prior_odds(lists, people, chances, is_uneven) + _SIGN * of_sectors
+    odds = _prior_odds(lists, people, chances, is_uneven) + (_SIGN - _UNLIKELY) * of_sectors
     carried, passed = 0.0, evidence.clip(-_MOST_PASSED, _MOST_PASSED)
     for topic in np.flatnonzero(np.isfinite(odds)):
         odds[topic] += carried + evidence[topic]

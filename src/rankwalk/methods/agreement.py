@@ -52,8 +52,7 @@ class Jury:
         self._score, self._times = opinions.sum(score), opinions.sum(lists.incidence.data)
         self._scores = rows.matrix(score, lists.item, lists.n_items).T
 
-        naming = np.bincount(self._item, lists.is_named, lists.n_items).take(self._item)
-        self._is_shared = (naming > lists.is_named).astype(float)
+        self._is_shared = _shared_opinions(lists)
         shared = opinions.spread(self._is_shared)
         left_out = experts.spread(self._rest_size)
         self._length = rows.sum(shared) + left_out
@@ -138,3 +137,14 @@ class Jury:
         seen = np.arctanh(correlation.clip(-_CLOSEST, _CLOSEST))
         z = np.arcsinh(np.sinh(seen) / width)
         return z, precision * (width * np.cosh(z) / np.cosh(seen)) ** 2
+
+
+def _shared_opinions(lists: Lists) -> Floats:
+    """1 for each opinion on an item that another expert names too."""
+    item, counts = lists.opinions.item, lists.is_named
+    naming = np.bincount(item, counts, lists.n_items)
+    if not naming.all():
+        # A coverage brought in items that nobody names, so naming did not select the topic's items.
+        counts = counts | lists.items.spread(lists.items.min(naming) == 0).take(item)
+        naming = np.bincount(item, counts, lists.n_items)
+    return (naming.take(item) > counts).astype(float)
