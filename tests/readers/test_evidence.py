@@ -111,6 +111,10 @@ def test_ragged_ballots_without_a_header(read):
     assert [lists[name] for name in sorted(lists)] == ["A", "B", "C>A", "B>C", "A>B"]
 
 
+def test_rows_that_are_told_to_be_lists_of_one_expert(read):
+    assert orders(read("judge,heat,1st,2nd\nx,a,A,B\nx,b,B,A\n", list="heat")) == {"x": "A>B; B>A"}
+
+
 def test_an_expert_of_several_columns(read):
     text = "lab,who,item\nx,ada,A\nx,ada,B\ny,ada,B\ny,ada,A\n"
     assert orders(read(text, expert=["lab", "who"])) == {"x ada": "A>B", "y ada": "B>A"}

@@ -92,6 +92,11 @@ def test_a_first_name_alone_is_pointed_out(panel):
     assert "'ada' and 'Ada Lovelace' count as two" in note
 
 
+def test_no_list_at_all_assembles_to_an_empty_table():
+    rows = stack({"ada.csv": read_file("ada.csv", b"A\nB\n")}).clear()
+    assert assemble(rows, arrival=[]).table.equals(rows)
+
+
 def test_a_topic_in_another_case(panel):
     assert set(orders(panel("w3/a", "w3/b", "W3/c"))) == {"w3/a", "w3/b", "w3/c"}
 

@@ -53,6 +53,8 @@ def assemble(
     """
     notes: list[str] = []
     superseded: list[tuple[str, str]] = []
+    if lists.is_empty():
+        return Assembly(lists.drop("other_name", strict=False), None, notes, superseded)
     if "file" in lists or rules.experts or rules.confidences:
         lists, superseded = newest(identify(lists, rules, notes), "expert", arrival)
     lists = unify_items(lists, rules, notes, strict=arrival is None)

@@ -8,9 +8,10 @@ import polars as pl
 from rankwalk.errors import InputError
 from rankwalk.readers.grid import NUMBERED, Grid
 from rankwalk.readers.messages import quoted
+from rankwalk.readers.names import tidy
 
-_NAME = re.compile(r"#\s*ALTERNATIVE NAME (\d{1,9}):(.*)")
-_VOTERS = re.compile(r"#\s*NUMBER VOTERS:\s*(\d{1,18})")
+_NAME = re.compile(r"#\s*ALTERNATIVE\s+NAME\s+(\d{1,9}):(.*)")
+_VOTERS = re.compile(r"#\s*NUMBER\s+VOTERS:\s*(\d{1,18})")
 _PLACE = r"(?:\d{1,9}|\{(?:\d{1,9}(?:,\d{1,9})*+)?\})"
 _ORDER = re.compile(rf"(\d{{1,15}}):((?:{_PLACE}(?:,{_PLACE})*+)?),?")
 _TIED = re.compile(r"\{[^}]*\}|\d+")
@@ -21,7 +22,7 @@ def grid(text: str) -> Grid:
     stated, voters, orders, entries = None, 0, 0, []
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if name := _NAME.fullmatch(line):
-            names[int(name[1])] = name[2].strip() or name[1]
+            names[int(name[1])] = tidy(name[2]) or name[1]
         elif total := _VOTERS.fullmatch(line):
             stated = int(total[1])
         elif line and not line.startswith("#"):

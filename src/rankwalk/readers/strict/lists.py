@@ -143,7 +143,7 @@ def _number_rows(entries: Entries, stem: str) -> None:
         cells["expert"] = cells.get("expert", numbered).fill_null(numbered)
     owners = _keys(entries, _OWNERS)
     lists = _within(owners[opens], pl.int_range(pl.len(), dtype=pl.Int32)).gather(number - 1)
-    if is_pair or entries.spec.resent == "all":
+    if is_pair or entries.spec.resent == "all" or "list" in cells:
         cells["list"] = lists
     elif entries.spec.resent == "last" and lists.max():
         is_last = _within(owners, pl.col("list") == pl.col("list").max(), list=lists)
