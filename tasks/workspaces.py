@@ -4,6 +4,7 @@ import polars as pl
 from prefect import task
 from prefect.artifacts import create_image_artifact
 
+from rankwalk.errors import InputError
 from rankwalk.readers import counted
 from rankwalk.tasks import artifacts
 from rankwalk.tasks.common import progress, task_options
@@ -41,7 +42,12 @@ def walk_forward(job: ranking.Job) -> pl.DataFrame:
 
 @task(**task_options("backtest"))
 def backtest(workspace: Workspace, run: Run) -> None:
-    add_backtest(run)
+    try:
+        add_backtest(run)
+    except InputError as error:  # too few lists so far, which is no reason to fail every night
+        progress(f"backtest: there is none; {error}")
+        artifacts.show_tables(workspace, {"backtest": pl.DataFrame()}, run)
+        return
     summary = run.table("backtest").with_columns(pl.selectors.float().fill_nan(None))
     table = artifacts.to_front(summary, "method", "verdict")
     artifacts.show_tables(workspace, {"backtest": table}, run)

@@ -111,6 +111,14 @@ def test_a_panel_whose_only_files_wait_for_the_owner_has_not_failed(pipeline, wo
     assert eventually(lambda: api.warnings(last))[0].startswith("waiting: inbox/w1/ada.csv")
 
 
+def test_too_few_lists_for_a_backtest_fail_no_run(pipeline, workspace, api):
+    pipeline(backtest=True)
+    shutil.rmtree(workspace.inbox / "w1")
+    send(workspace, "w1/ada.csv", "AB")
+    pipeline(backtest=True)
+    assert api.runs()[-1]["state_name"] == "Completed" and api.table("backtest") == []
+
+
 def test_a_transient_fault_is_retried(pipeline, workspace, monkeypatch):
     faults, publish = [OSError(errno.ESTALE, "Stale file handle")], publishing.publish
 

@@ -181,7 +181,7 @@ def test_a_cron_tick_makes_a_run(served):
         [run, *_] = eventually(lambda: served.api.completed("nightly"))
     finally:
         configure(served.workspace, "")
-    assert run["auto_scheduled"] and served.api.table("backtest")
+    assert run["auto_scheduled"] and run["parameters"]["backtest"]
 
 
 @pytest.mark.slow
