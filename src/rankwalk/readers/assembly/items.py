@@ -178,12 +178,16 @@ def _likely_typos(table: pl.DataFrame, lone: Indices, rows: Indices) -> list[str
     if len(rows) > _TYPED_NAMES:
         return []
     # Names with other digits are other things: `Fund 10` is no typo for `Fund 11`.
+    kinds = table.select(_ITEM)[rows].with_columns(
+        row=rows, digits=pl.col("item").str.replace_all(r"\D+", "")
+    )
+    kinds = kinds.filter(pl.struct("topic", "digits").is_duplicated())
     groups: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
-    for row, (topic, item) in zip(rows.tolist(), table.select(_ITEM)[rows].rows(), strict=True):
-        groups[topic, re.sub(r"\D+", "", item)][row] = item
+    for topic, item, row, digits in kinds.rows():
+        groups[topic, digits][row] = item
     notes: list[str] = []
     are_lone = set(lone.tolist())
-    for group in (each for each in groups.values() if len(each) > 1):
+    for group in groups.values():
         bare = {row: _NOT_LETTERS.sub("", name.casefold()) for row, name in group.items()}
         for row in are_lone.intersection(group):
             # Very short names that differ by a letter are mostly different things.
