@@ -3,9 +3,20 @@
 import subprocess
 import sys
 
-PARTS = ("chains", "methods", "commands", "reading", "tables", "report", "serving", "accuracy")
+SPEED = (
+    "chains",
+    "methods",
+    "commands",
+    "reading",
+    "tables",
+    "report",
+    "workspace",
+    "serving",
+    "site",
+)
+ACCURACY = ("accuracy", "scores", "pairs", "features", "assignment")
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or PARTS:
+    for part in sys.argv[1:] or SPEED + ACCURACY:
         print(f"\n## {part}", flush=True)
         subprocess.run([sys.executable, "-m", f"benchmarks.{part}"], check=True)
