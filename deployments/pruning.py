@@ -1,7 +1,7 @@
 """Keep the database of a workspace's own server from growing: Prefect prunes only by age."""
 
 from prefect.client.orchestration import get_client
-from prefect.client.schemas.filters import ArtifactFilter, FlowFilter, FlowRunFilter
+from prefect.client.schemas.filters import FlowFilter, FlowRunFilter
 from prefect.client.schemas.sorting import FlowRunSort
 
 from rankwalk.flows.tracking import OUR_FLOWS
@@ -13,7 +13,10 @@ _ENDED = FlowRunFilter.model_validate(
 
 
 def prune_runs(kept: int = KEPT_RUNS) -> None:
-    """Delete old flow runs with their artifacts, except one that has a key's latest artifact."""
+    """Delete old flow runs, except one that has a key's latest artifact.
+
+    The server's vacuum of orphans then deletes their artifacts.
+    """
     with get_client(sync_client=True) as client:
         spared = {artifact.flow_run_id for artifact in client.read_latest_artifacts()}
         for flow in client.read_flows(flow_filter=OUR_FLOWS):
@@ -23,9 +26,5 @@ def prune_runs(kept: int = KEPT_RUNS) -> None:
                 sort=FlowRunSort.EXPECTED_START_TIME_DESC,
                 offset=kept,
             ):
-                if run.id in spared:
-                    continue
-                of_run = ArtifactFilter.model_validate({"flow_run_id": {"any_": [run.id]}})
-                for artifact in client.read_artifacts(artifact_filter=of_run):
-                    client.delete_artifact(artifact.id)
-                client.delete_flow_run(run.id)
+                if run.id not in spared:
+                    client.delete_flow_run(run.id)

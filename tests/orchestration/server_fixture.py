@@ -12,7 +12,8 @@ def prefect_server(tmp_path_factory):
 
     with listen(LOOPBACK, 0) as listener, pytest.MonkeyPatch.context() as patch:
         server = own_server(tmp_path_factory.mktemp("prefect"), listener, PASSWORD)
-        server.environment["PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS"] = "2"
+        for service in ("SCHEDULER", "DB_VACUUM_ORPHAN_CLEANUP"):
+            server.environment[f"PREFECT_SERVER_SERVICES_{service}_LOOP_SECONDS"] = "3"
         server.child.start()
         try:
             for name, value in server.environment.items():

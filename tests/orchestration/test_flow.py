@@ -198,5 +198,6 @@ def test_old_runs_are_pruned_with_their_artifacts_but_the_latest_of_a_key_stays(
     first, second, third = (run["id"] for run in api.runs())
     prune_runs(kept=1)
     assert [run["id"] for run in api.runs()] == [first, third]
+    of_second = {"flow_run_id": {"any_": [second]}}
+    eventually(lambda: not api.ask("artifacts/filter", artifacts=of_second), 60)
     assert api.table("backtest")
-    assert not api.ask("artifacts/filter", artifacts={"flow_run_id": {"any_": [second]}})
