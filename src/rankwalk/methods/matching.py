@@ -5,17 +5,15 @@ import numpy as np
 from rankwalk.chain.arrays import Floats
 from rankwalk.chain.lists import Lists
 
-# A list drawn at random holds all the variance of the strengths, and a panel of such lists seldom
-# shows less than this share.
-_UNMATCHED = 0.8
 _SLACKEST = 1e-3  # enough to order a chain of several hundred single links
 
 
 def slack(lists: Lists, weight: Floats, strength: Floats) -> Floats:
     """A factor on each topic's pull, below 1 where little of the variance lies within the lists.
 
-    There, whom an item met says more than how it fared, and a firm pull would discard that. The
-    power is the best of 1, 2, 4 and 8 on real adaptive pairs and on simulated tiers.
+    Lists drawn at random hold all of it. Where they hold less, whom an item met says more than how
+    it fared, and a firm pull would discard that. The power is the best of 1, 2, 4 and 8 on real
+    adaptive pairs and on simulated tiers.
     """
     rows = lists.rows
     if (lists.placed == lists.panels.spread(lists.items.sizes)).all():
@@ -29,5 +27,5 @@ def slack(lists: Lists, weight: Floats, strength: Floats) -> Floats:
         for each in (within, total / rows.sizes, squares / rows.sizes)
     )
     share = (within + 1e-6) / (square - mean**2 + 1e-6)
-    factor: Floats = ((share / _UNMATCHED) ** 8).clip(_SLACKEST, 1)
+    factor: Floats = (share**8).clip(_SLACKEST, 1)
     return factor
