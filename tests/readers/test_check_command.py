@@ -60,6 +60,9 @@ def test_in_a_workspace_a_reading_is_picked_and_saved(save, tmp_path, capsys, mo
     with monkeypatch.context() as terminal:
         terminal.setattr("sys.stdin.isatty", lambda: True)
         terminal.setattr("sys.stdout.isatty", lambda: True)
+        terminal.setattr("builtins.input", lambda _: "")
+        assert main(["check", str(path)]) == 1
+        assert "".join(capsys.readouterr()).count("may be ranks or scores") == 1
         terminal.setattr("builtins.input", lambda _: "2")
         assert main(["check", str(path)]) == 0
     assert main(["check", str(tmp_path / "inbox")]) == 0

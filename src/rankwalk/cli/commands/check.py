@@ -34,11 +34,15 @@ def run_check(arguments: Namespace) -> int:
     settings = read_settings(arguments)
     settings |= settings.pop("truth_reading", {})
     rules, outcomes = split_settings(**settings)[1], {}
+    asked = []
     for file in find_files(arguments.paths):
         outcome = _outcome(file, settings, arguments.as_truth)
         if not arguments.json:
-            outcome = _after_asking(file, outcome) or outcome
-            _show(f"{file.name}: {_status(outcome)}", *_account(outcome))
+            if isinstance(outcome, AmbiguousError) and _is_terminal() and (home := _home(file)):
+                asked.append(outcome)
+                outcome = _outcome(file, {}, False) if _ask(file, outcome, home) else outcome
+            if outcome not in asked:
+                _show(f"{file.name}: {_status(outcome)}", *_account(outcome))
         outcomes[file.name] = outcome
     lists = {
         n: each
@@ -56,7 +60,7 @@ def run_check(arguments: Namespace) -> int:
     else:
         if notes:
             _show("names:", *notes)
-        tell(faults)
+        tell(fault for fault in faults if fault not in asked)
     return 1 if faults else 0
 
 
@@ -88,12 +92,12 @@ def _outcome(file: "File", settings: dict[str, Any], as_truth: bool) -> "Reading
         return error
 
 
-def _after_asking(file: "File", outcome: "Reading | InputError") -> "Reading | InputError | None":
-    """On a terminal, let the user pick a reading of a workspace's file, and save it there."""
-    if not (isinstance(outcome, AmbiguousError) and sys.stdin.isatty() and sys.stdout.isatty()):
-        return None
-    if not (home := _home(file)):
-        return None
+def _is_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _ask(file: "File", outcome: AmbiguousError, home: "tuple[Workspace, str]") -> bool:
+    """Let the user pick a reading of a workspace's file. True if one was saved there."""
     from rankwalk.workspace.panel import save_reading
 
     choices = {str(number): each for number, each in enumerate(outcome.readings, 1)}
@@ -103,10 +107,13 @@ def _after_asking(file: "File", outcome: "Reading | InputError") -> "Reading | I
         chosen = choices[
             input("Save which reading to rankwalk.toml? (a number, or Enter for none) ").strip()
         ]
-    except (KeyError, EOFError):
-        return None
+    except KeyError:
+        return False
+    except EOFError:
+        print()  # no Enter has ended the prompt's line
+        return False
     save_reading(*home, chosen.settings)
-    return _outcome(file, {}, False)
+    return True
 
 
 def _status(outcome: "Reading | InputError") -> str:
