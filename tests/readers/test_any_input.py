@@ -10,6 +10,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import polars as pl
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from readers.lists import orders
@@ -20,7 +21,7 @@ from rankwalk.cli.reading import add_reading_flags, read_settings
 from rankwalk.errors import AmbiguousError, InputError
 from rankwalk.readers import SCHEMA, ReadOptions, assemble, read_file, read_rankings, stack
 from rankwalk.readers.formats import text as text_format
-from rankwalk.readers.words import VOCABULARY
+from rankwalk.readers.words import CRITERIA, VOCABULARY
 
 HEADINGS = ["item", "rank", "expert", "score", "confidence", "1st", "2nd", "winner", "loser"]
 HEADINGS += ["week", "weight", "side", "criterion", "Name", "x", "y", "left", "right", ""]
@@ -98,19 +99,27 @@ PLAIN = [
     text
     for text in TABLES + PANELS
     if re.fullmatch(r"[A-Za-z][\w ]+(,[\w ]+)+\n(\w+(,\w+)+\n)+", text)
+    and not text.startswith("ada,A")  # without a header, a further cell is a further choice
 ]
+PLAIN += [
+    "judge,item,novelty,impact\nx,A,5,2\nx,B,3,3\nx,C,4,4\ny,A,2,2\ny,B,5,4\ny,C,3,5\n",
+    "item,ada,bo\nA,1,2\nB,2,3\nC,3,1\n",
+]
+UNRELATED = ["{n}0{n}", "{n}.25", "text {n}", "same", "2026-01-0{n}", "{odd}", "{small}", "3"]
 
 
-@settings(max_examples=200)
+@pytest.mark.parametrize("cell", UNRELATED)
+@settings(max_examples=50)
 @given(
     st.sampled_from(PLAIN),
-    st.sampled_from(["Comment", "Price", "Zone", "Updated", "Shares"]),
-    st.sampled_from(["{n}0{n}", "{n}.25", "text {n}", "same", "2026-01-0{n}", "{odd}"]),
+    st.sampled_from(["Comment", "Price", "Zone", "Updated", "Shares", "Years", "Ward"]),
     st.booleans(),
 )
-def test_an_unrelated_column_never_silently_changes_a_reading(text, heading, cell, is_first):
+def test_an_unrelated_column_never_silently_changes_a_reading(cell, text, heading, is_first):
     lines = text.splitlines()
-    cells = [heading, *(cell.format(n=n, odd="uv"[n % 2]) for n in range(1, len(lines)))]
+    cells = [heading] + [
+        cell.format(n=n, odd="uv"[n % 2], small=n * n % 5 + 2) for n in range(1, len(lines))
+    ]
     wider = (
         f"{new},{old}" if is_first else f"{old},{new}"
         for old, new in zip(lines, cells, strict=True)
@@ -172,4 +181,4 @@ def test_plain_lists_are_read_as_nested_ones_are(lists):
 
 def test_the_manual_lists_every_word_of_a_heading():
     manual = set(re.split(r"[\s,|]+", (Path(__file__).parents[2] / "docs/files.md").read_text()))
-    assert {word for words in VOCABULARY.values() for word in words.split()} <= manual
+    assert {word for words in VOCABULARY.values() for word in words.split()} | CRITERIA <= manual

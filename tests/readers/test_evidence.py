@@ -6,7 +6,7 @@ from polars.testing import assert_frame_equal
 from readers.lists import order, orders
 
 from rankwalk import combine
-from rankwalk.errors import InputError
+from rankwalk.errors import AmbiguousError, InputError
 from rankwalk.readers import read_rankings
 from rankwalk.readers.formats import frames
 
@@ -68,8 +68,8 @@ def test_a_score_that_belies_the_rank_is_dropped():
 @pytest.mark.parametrize(
     ("text", "settings", "scores"),
     [
-        ("judge,item,a,b\nx,A,5,2\nx,B,3,3\nx,C,4,\n", {}, [7, 6, 8]),
-        ("judge,item,a,b\nx,A,5,2\nx,B,3,3\n", {"criterion_weights": {"B": 3}}, [11, 12]),
+        ("judge,item,Merit (1-5),Criterion 2\nx,A,5,2\nx,B,3,3\nx,C,4,\n", {}, [7, 6, 8]),
+        ("judge,item,merit,b\nx,A,5,2\nx,B,3,3\n", {"criterion_weights": {"B": 3}}, [11, 12]),
         ("item,a,b\nA,5,2\nB,3,3\n", {"score": "*", "criterion_weights": {"a": 2}}, [12, 9]),
         ("item,criterion,weight,score\nA,a,3,5\nA,b,1,2\nB,a,3,3\nB,b,1,3\n", {}, [17, 12]),
         ("judge,item,novelty,impact,Overall\nx,A,5,2,4\nx,B,3,3,5\n", {}, [4, 5]),
@@ -80,9 +80,19 @@ def test_criteria_are_added_up(read, text, settings, scores):
     assert read(text, **settings).table["score"].to_list() == scores
 
 
+@pytest.mark.parametrize("heading", ["Ward", "Years in post", "Impact factor"])
+def test_a_column_that_is_no_known_criterion_is_asked_about(read, heading):
+    text = f"judge,item,novelty,impact,{heading}\nx,A,5,2,3\nx,B,3,3,9\n"
+    with pytest.raises(AmbiguousError) as asked:
+        read(text)
+    first, *others = (read(text, **each.settings) for each in asked.value.readings)
+    assert first.table["score"].to_list() == [7, 6]
+    assert [10, 15] in [each.table["score"].to_list() for each in others]
+
+
 def test_a_weight_for_no_criterion_is_refused(read):
     with pytest.raises(InputError, match="no criterion 'c'"):
-        read("judge,item,a,b\nx,A,5,2\nx,B,3,3\n", criterion_weights={"c": 2})
+        read("judge,item,merit,impact\nx,A,5,2\nx,B,3,3\n", criterion_weights={"c": 2})
 
 
 def test_ordered_words(read):

@@ -45,6 +45,14 @@ VOCABULARY = {
     "index": "# no nr num number index idx row unnamed",
     "id": "id code key",
 }
+# What panels and referees mark. A heading of these words alone names a criterion.
+_CRITERIA = (
+    "novelty originality innovation creativity significance importance impact merit excellence "
+    "quality feasibility soundness rigor rigour correctness validity methodology approach clarity "
+    "presentation readability reproducibility implementation execution sustainability usefulness"
+)
+CRITERIA = frozenset(_CRITERIA.split())
+_BESIDE_CRITERIA = {"and", "scientific", "technical", "broader", "intellectual", "potential"}
 BARE_NUMBER = "number given"  # heads numbers that came without a name: ranks, or scores
 NESTED_KEYS = ("outer key", "inner key")  # of `{key: {key: {item: score}}}`
 _FILLERS = frozenset(
@@ -114,7 +122,7 @@ def words(name: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def meaning(name: str) -> Meaning:
     """The role that a column of this name has, if any."""
-    parts = words(re.sub(r"(?<=\S)\s*[(\[].*", "", name[:200], flags=re.DOTALL))
+    parts = _main_words(name)
     known = [_WORDS.get(word) or _WORDS.get(_singular(word)) for word in parts]
     found = sorted(filter(None, known))
     if _PAST.intersection(parts) and (not found or found[0][2] in ("rank", "score", "period")):
@@ -130,6 +138,16 @@ def meaning(name: str) -> Meaning:
         for word, entry in zip(parts, known, strict=True)
     )
     return Meaning(Fit.SYNONYM if is_synonym else Fit.LOOSE, priority, role)
+
+
+def is_criterion(name: str) -> bool:
+    """`Novelty (1-5)`, `Scientific merit` or `Criterion 2`, but not `Impact factor`."""
+    own = {_singular(word) for word in _main_words(name) if not word.isdecimal()} - _BESIDE_CRITERIA
+    return bool(own) and own <= {"criterion", "criteria", *map(_singular, CRITERIA)}
+
+
+def _main_words(name: str) -> list[str]:
+    return words(re.sub(r"(?<=\S)\s*[(\[].*", "", name[:200], flags=re.DOTALL))
 
 
 def _singular(word: str) -> str:

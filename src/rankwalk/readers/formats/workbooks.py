@@ -1,7 +1,7 @@
 """The sheets of xlsx, xls and ods workbooks, as text.
 
-fastexcel reads the values about ten times as fast as openpyxl. The little that it does not tell
-of an xlsx sheet is looked up in the sheet's XML.
+fastexcel reads the values. The little that it does not tell of an xlsx sheet is looked up in the
+sheet's XML.
 """
 
 import io

@@ -9,7 +9,15 @@ from rankwalk.readers.infer.columns import Column, could_be_ranks, likeness, tit
 from rankwalk.readers.infer.draft import Draft
 from rankwalk.readers.numbers import plain
 from rankwalk.readers.spec import Answer, Question
-from rankwalk.readers.words import BARE_NUMBER, SCALES, Fit, higher_is_better, key, words
+from rankwalk.readers.words import (
+    BARE_NUMBER,
+    SCALES,
+    Fit,
+    higher_is_better,
+    is_criterion,
+    key,
+    words,
+)
 
 _EITHER_WAY = ("value", "rating", "grade")  # if they hold 1, 2, 3, then 1 may well be the best
 _NUMBERING = ("", "#", "no", "no.", "nr", "nr.", "pick")
@@ -108,15 +116,17 @@ def _by_values(draft: Draft, numeric: list[Column]) -> Marks:
     numbers = np.concatenate([column.numbers for column in numeric])
     is_plain = not any(each.means("summary", "fact") for each in numeric)
     ranked = [each for each in numeric if _holds_ranks(draft, each)]
-    if is_plain and 3 * len(ranked) >= 2 * len(numeric) and could_be_ranks(numbers):
+    if is_plain and ranked == numeric and could_be_ranks(numbers):
         # An excerpt has ranks beyond its length, but one column alone is too little to show that.
         excerpts = [np.nanmax(each.numbers) for each in ranked if len(ranked) > 1]
         highest = max([2 * len(draft.table.rows), *excerpts])
         is_named = draft.table.has_header or len(numeric) == 1
         if is_named and np.nanmax(numbers) <= highest and not are_computed(numeric):
             return Marks(numeric)
+    weighted = set(map(key, draft.options.criterion_weights))
+    are_criteria = all(is_criterion(c.label) or key(c.label) in weighted for c in numeric)
     are_small = not ((numbers < 0) | (numbers > _TOP_MARK)).any()
-    if is_plain and "expert" in draft.keys and len(numeric) > 1 and are_small and not ranked:
+    if are_criteria and "expert" in draft.keys and len(numeric) > 1 and are_small and not ranked:
         return Marks(numeric, "score")
     raise _which(draft, numeric)
 
@@ -163,6 +173,8 @@ def _which(draft: Draft, columns: list[Column]) -> Question:
     ranks = [each for each in opinions if each.role == "rank" or _looks_ranked(draft, each)]
     is_named = any(each.role in ("rank", "score") for each in opinions)
     groups = [("score", opinions)] * are_computed(opinions)
+    criteria = [each for each in opinions if is_criterion(each.label)]
+    groups += [("score", criteria)] * (not is_named and len(criteria) < len(opinions))
     groups.append(("rank", [each for each in ranks if not each.means("rank")]))
     if draft.table.has_header:
         groups.append(("score", [each for each in opinions if each not in ranks]))

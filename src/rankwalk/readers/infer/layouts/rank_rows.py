@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from rankwalk.errors import InputError
-from rankwalk.readers.grid import HEAD
+from rankwalk.readers.grid import HEAD, Floats
 from rankwalk.readers.infer.columns import Column, likeness, titles
 from rankwalk.readers.infer.draft import Draft
 from rankwalk.readers.infer.items import item_candidates
@@ -36,6 +36,7 @@ def propose(draft: Draft) -> Spec | None:
         )
         return _spec(draft, draft.marks) if layout or (len(draft.marks) > 1 and is_across) else None
     if is_survey and (found := _ranked_question(draft)):
+        _ask_about_strays(draft, found)
         return _spec(draft, found)
     numeric = draft.numeric()
     if len(numeric) < 2 or not draft.table.has_header:
@@ -49,13 +50,17 @@ def propose(draft: Draft) -> Spec | None:
         items and draft.of_role("rank", "score", fit=Fit.SYNONYM)
     ):
         return None
+    across = _across(numeric)
     if is_survey or not items:
-        return _spec(draft, numeric) if _across(numeric) else _ask(draft, numeric)
-    across, down = _across(numeric), _down(draft, numeric)
-    if across == down > 0:
+        if not across:
+            raise _not_ranks(draft, numeric)
+    elif across == (down := _down(draft, numeric)) > 0:
         answers = ({"layout": layout} for layout in ("rank-columns", "rank-rows"))
         raise Question("these ranks could be read down or across", answers)
-    return _spec(draft, numeric) if across > down else None
+    elif across <= down:
+        return None
+    _ask_about_strays(draft, numeric)
+    return _spec(draft, numeric)
 
 
 def _is_survey(draft: Draft) -> bool:
@@ -99,7 +104,23 @@ def _ranked_question(draft: Draft) -> list[Column]:
     return ranked[0] if ranked else []
 
 
-def _ask(draft: Draft, numeric: list[Column]) -> Spec:
+def _ask_about_strays(draft: Draft, columns: list[Column]) -> None:
+    """A column that alone causes every tie and gap may be no item, unless a question says so."""
+    rows = np.column_stack([column.numbers[:HEAD] for column in columns])
+    if columns[0].question or len(columns) < 3 or len(rows) < 2 or all(map(_counts_up, rows)):
+        return
+    for n, column in enumerate(columns):
+        if all(_counts_up(np.delete(row, n)) for row in rows):
+            answers = [draft.answer("ignore", column), draft.answer("item", *columns)]
+            raise Question(f"the rows count 1, 2, 3 only without {titles([column])}", answers)
+
+
+def _counts_up(row: Floats) -> bool:
+    ranks = np.sort(row[~np.isnan(row)])
+    return np.array_equal(ranks, np.arange(len(ranks)) + 1)
+
+
+def _not_ranks(draft: Draft, numeric: list[Column]) -> Question:
     """Offer each question, and the columns among them whose numbers are small enough for ranks."""
     answers = []
     for columns in _questions(numeric)[:_OFFERED] or [numeric]:
@@ -109,7 +130,7 @@ def _ask(draft: Draft, numeric: list[Column]) -> Spec:
         answers += [
             draft.answer(role, *columns) | {"layout": "rank-rows"} for role in ("score", "rank")
         ]
-    raise Question(f"the numbers in {titles(numeric)} are not plainly ranks", answers)
+    return Question(f"the numbers in {titles(numeric)} are not plainly ranks", answers)
 
 
 def _spec(draft: Draft, columns: list[Column]) -> Spec:
