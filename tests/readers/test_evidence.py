@@ -1,5 +1,9 @@
 """Pairs, scores, criteria and ordered words."""
 
+import random
+from collections import Counter
+from itertools import permutations
+
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -41,6 +45,13 @@ def test_many_pairs_without_a_judge_are_counted(monkeypatch):
     monkeypatch.setattr(frames, "MANY_PAIRS", 2)
     assert read_rankings(pairs).table["count"].to_list() == [2, 2, 1, 1, 1, 1, 1, 1]
     assert_frame_equal(combine(pairs).ranking.select("item", "score"), whole)
+
+
+def test_pairs_are_counted_as_a_counter_would():
+    pairs = random.Random(0).choices(list(permutations("ABCDEFG", 2)), k=150_000)
+    table = read_rankings(pl.DataFrame(pairs, ["winner", "loser"], orient="row")).table
+    found = zip(table["item"][::2], table["item"][1::2], table["count"][::2], strict=True)
+    assert list(found) == [(*pair, count) for pair, count in Counter(pairs).items()]
 
 
 def test_a_result_that_names_neither_item_is_refused(read):

@@ -13,6 +13,7 @@ Hashes = NDArray[np.uint64]
 MAYBE_UNTIDY = r"^$|^[ '=]| $|[^ -~]"
 _INVISIBLE = "\x00\u00ad\u200b\u200e\u200f\u2060\ufeff"
 _UNTIDY = re.compile(rf"[{_INVISIBLE}]|\A\s*'(?=\s*[=+\-@])|\x1b\[[\d;]*m")
+_SLICE = 1 << 17  # rows hashed at a time, so that polars reuses its memory
 _FEW = 1000  # up to here a loop in Python is quicker than a query in polars
 
 
@@ -36,9 +37,11 @@ def hashes(*columns: pl.Series) -> Hashes:
     if len(columns[0]) < _FEW // 10:
         rows = map(repr, zip(*(each.to_list() for each in columns), strict=True))
         return np.fromiter(map(hash, rows), np.int64).view(np.uint64)
-    return (
-        pl.DataFrame([each.alias(str(n)) for n, each in enumerate(columns)]).hash_rows().to_numpy()
-    )
+    rows = pl.DataFrame([each.alias(str(n)) for n, each in enumerate(columns)])
+    found = np.empty(len(rows), np.uint64)
+    for start in range(0, len(rows), _SLICE):
+        found[start : start + _SLICE] = rows.slice(start, _SLICE).hash_rows().to_numpy()
+    return found
 
 
 def distinct(names: pl.Series) -> pl.Series:
@@ -47,9 +50,7 @@ def distinct(names: pl.Series) -> pl.Series:
         return pl.Series(
             names.name, [n for n in dict.fromkeys(names.to_list()) if n is not None], names.dtype
         )
-    if (
-        2 * names.head(_FEW).n_unique() < _FEW and names[0] == names[1]
-    ):  # experts and topics lie in runs
+    if names[0] == names[1] and 2 * names.head(_FEW).n_unique() < _FEW:  # in runs, as experts are
         names = names.rle().struct.field("value").alias(names.name)
     return names[names.hash().arg_unique()].drop_nulls()
 

@@ -123,14 +123,13 @@ def to_numbers(
     Plain numbers are cast at once, and the others parsed once for each distinct text. `codes` are
     further words for a missing value.
     """
-    if not cells.dtype.is_numeric():
+    if is_text := not cells.dtype.is_numeric():
         cells = cells.cast(pl.String)
-    values = cells.cast(pl.Int32, strict=False) if cells.dtype == pl.String else cells
-    # Ranks are mostly whole numbers, which parse twice as fast.
-    values = (values if values.null_count() == cells.null_count() else cells).cast(
-        pl.Float64, strict=False
-    )
-    if cells.dtype == pl.String and mark == ",":
+        whole = cells.cast(pl.Int32, strict=False)  # as most ranks are; they parse twice as fast
+        if not codes and whole.null_count() == cells.null_count():
+            return whole.cast(pl.Float64), {}
+    values = cells.cast(pl.Float64, strict=False)
+    if is_text and mark == ",":
         values = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         values = values.set(cells.str.contains(POINT_OR_THOUSANDS).fill_null(False), None)
     missing, parsed, unread = MISSING.union(map(plain, codes)), {}, {}

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 from urllib.parse import unquote
 
-import numpy as np
 import polars as pl
 
 from rankwalk.errors import FaultsError, InputError
@@ -117,7 +116,7 @@ def read_grids(
 ) -> Reading:
     """Read a source that is open. Without a `file` it is in memory, and advice names keywords."""
     cells = sum(len(grid) * len(grid.columns) for grid in grids)
-    tries = int(np.clip(_CELLS_TRIED // max(cells, 1), _LEAST_TRIES, _MOST_TRIES))
+    tries = max(_LEAST_TRIES, min(_CELLS_TRIED // max(cells, 1), _MOST_TRIES))
     attempt = partial(_attempt, grids, topic=topic, expert=expert, as_truth=as_truth)
     try:
         trials = settle(attempt, options, lambda a, b: agree(a.table, b.table), tries)

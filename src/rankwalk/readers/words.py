@@ -113,10 +113,11 @@ def key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
-def words(name: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def words(name: str) -> tuple[str, ...]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200])
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced)).casefold()
-    return re.findall(r"[^\W\d_]+|\d+|#", unicodedata.normalize("NFC", plain))
+    return tuple(re.findall(r"[^\W\d_]+|\d+|#", unicodedata.normalize("NFC", plain)))
 
 
 @lru_cache(maxsize=4096)
@@ -131,7 +132,7 @@ def meaning(name: str) -> Meaning:
         role = _ALONE.get(" ".join(parts))
         return Meaning(Fit.SYNONYM, 0, role) if role else Meaning()
     _, priority, role = found[0]
-    if parts == [role]:
+    if parts == (role,):
         return Meaning(Fit.OWN, priority, role)
     is_synonym = all(
         entry[2] in (role, *_QUALIFIERS) if entry else word in _FILLERS
@@ -146,7 +147,7 @@ def is_criterion(name: str) -> bool:
     return bool(own) and own <= {"criterion", "criteria", *map(_singular, CRITERIA)}
 
 
-def _main_words(name: str) -> list[str]:
+def _main_words(name: str) -> tuple[str, ...]:
     return words(re.sub(r"(?<=\S)\s*[(\[].*", "", name[:200], flags=re.DOTALL))
 
 

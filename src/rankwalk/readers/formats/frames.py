@@ -9,6 +9,7 @@ import polars as pl
 from rankwalk.errors import InputError
 from rankwalk.readers import limits
 from rankwalk.readers.grid import Grid
+from rankwalk.readers.names import hashes
 from rankwalk.readers.words import BARE_NUMBER
 
 MANY_PAIRS = 50_000
@@ -65,9 +66,10 @@ def with_pairs_counted(grid: Grid) -> Grid:
     names = grid.names or []
     if len(grid) < MANY_PAIRS or set(names) - {"topic", "draw"} != {"winner", "loser"}:
         return grid
-    rows = pl.DataFrame(grid.columns).with_row_index("row", 1)
-    counted = rows.group_by(names).agg(pl.col("row").first(), count=pl.len()).sort("row")
-    return Grid.of_frame(grid.format, counted.drop("row"), counted["row"])
+    keys = pl.Series(hashes(*grid.columns))
+    rows = keys.arg_unique()
+    counted = pl.DataFrame(grid.columns)[rows].with_columns(count=keys.unique_counts())
+    return Grid.of_frame(grid.format, counted, rows + 1)
 
 
 def _exploded(frame: pl.DataFrame, lists: list[str]) -> pl.DataFrame:

@@ -31,15 +31,16 @@ class Draft:
             column.codes = options.names("not_ranked")
         for name in options.names("ignore"):  # may be meant for other files
             self.take(self._called(name))
-        for role in KEYS:
+        for role in filter(options.names, KEYS):
             self.assign(role, self._named(role))
         self.items, self.marks = self._named("item"), self._named("rank") + self._named("score")
         if tuple(column.label for column in self.free[:2]) == NESTED_KEYS:
             ways = NESTED_KEYS, NESTED_KEYS[::-1]
             answers = ({"expert": [expert], "topic": [topic]} for expert, topic in ways)
             raise Question("either key may be the expert's, and the other the topic's", answers)
+        headed = {column.role for column in self.free}
         for role in _BY_NAME:
-            if role not in self.keys:
+            if role in headed and role not in self.keys:
                 self.assign(role, self._by_name(role))
         if "expert" in self.keys and "list" not in self.keys:
             self.assign("list", self.of_role("list", fit=Fit.OWN))
@@ -120,8 +121,9 @@ class Draft:
 
     def _is_written_once(self, role: str) -> bool:
         """Whether a name stands only above each list, as in a pivot table, and is no oversight."""
-        cells = self.keys[role][0].cells if role in self.keys else pl.Series()
-        if not cells.null_count() or self.table.grid.names is not None:
+        if role not in self.keys or self.table.grid.names is not None:
+            return False
+        if not (cells := self.keys[role][0].cells).null_count():
             return False
         is_named = cells.is_not_null().to_numpy()
         return bool(2 * (is_named[1:] & is_named[:-1]).sum() < is_named.sum())

@@ -100,7 +100,9 @@ class _Head:
                 if opens or self._signs(row) >= (1 if self.numeric else 2):
                     candidates.append(number)
                 opens = False
-        return max(candidates or self.filled[:1], key=self._likeness)
+        if len(candidates) < 2:
+            return (candidates or self.filled)[0]
+        return max(candidates, key=self._likeness)
 
     def is_header(self, number: int) -> bool:
         row = self.rows[number]

@@ -38,9 +38,9 @@ def without_margins(table: Table) -> Table:
         )
         table.skipped += (np.flatnonzero(is_again) + table.start).tolist()
         is_data &= ~is_again
-    rows = np.flatnonzero(is_data[:SURVEYED])
+    [rows] = is_data[:SURVEYED].nonzero()
     start = max(len(is_data) - SURVEYED, 0)
-    last = (np.flatnonzero(is_data[start:])[1:][-_FOOTER_ROWS:] + start).tolist()
+    last = (is_data[start:].nonzero()[0][1:][-_FOOTER_ROWS:] + start).tolist()
     if len(columns) > 1 and len(rows) > 1:
         for row in _margins(table, [int(rows[0])], last):
             [cells] = grid.rows(table.start + row, 1)

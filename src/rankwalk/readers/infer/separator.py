@@ -26,9 +26,9 @@ def find_separator(lines: list[str]) -> str:
 
 def packed_separator(grid: Grid) -> str | None:
     """The separator within the cells of a lone column, if its first cell is a whole header."""
-    first = (
-        next(filter(any, grid.head), [""])[0] if len(grid.columns) == 1 and not grid.names else ""
-    )
+    if len(grid.columns) != 1 or grid.names:
+        return None
+    first = next(filter(any, grid.head), [""])[0]
     return next(
         (name for name, mark in MARKS.items() if telling_roles(first.split(mark)) > 1), None
     )

@@ -1,5 +1,6 @@
 """Gather entries into lists, check them, and make the long table that the methods trust."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -63,6 +64,7 @@ def as_long_table(cells: dict[str, pl.Series], defaults: dict[str, Any]) -> pl.D
     return pl.DataFrame(columns) if height < _SHORT else pl.select(columns)
 
 
+@lru_cache(maxsize=1024)
 def _constant(role: str, value: Any, height: int) -> pl.Series | pl.Expr:
     """A literal takes no memory, but a query takes longer to start than a short column to fill."""
     if height < _SHORT:
@@ -253,7 +255,7 @@ def _add_up_criteria(entries: Entries) -> None:
 
 def _settle_repeats(entries: Entries) -> None:
     """A row that only repeats another is dropped. An item at two places is a fault."""
-    (ordered := np.require(_keys(entries, _ENTRY), requirements="W")).sort()
+    (ordered := _keys(entries, _ENTRY)).sort()
     if not (ordered[1:] == ordered[:-1]).any():
         return
     items = _keys(entries, _ENTRY)

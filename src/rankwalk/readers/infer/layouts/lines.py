@@ -37,9 +37,11 @@ _JOINING_WORDS = frozenset({"for", "of", "the", "to", "worst", "this", "in", "or
 
 def propose(grid: Grid, options: ReadOptions) -> tuple[Spec, list[Row], list[str]] | None:
     """The spec, the lines that are no items, and notes; None if there is more than one column."""
+    if grid.names is not None:
+        return None
     form = _form(grid)
     filled = [n for n, cells in enumerate(grid.columns) if cells.slice(len(form)).count()]
-    if len(filled) != 1 or grid.names is not None:
+    if len(filled) != 1:
         return None
     cells = enumerate(trimmed(grid.columns[filled[0]].to_list()))
     lines = {row: text for row, text in cells if text and row >= len(form)}
