@@ -48,6 +48,26 @@ def test_harshness_is_corrected():
     assert gain(*reviews(harshness=1, length=6, experts=30)) > 0.08
 
 
+def test_one_shared_item_shows_that_a_sub_panel_is_harsh():
+    harsh, kind = {"A": 5, "B": 3, "X": 1}, {"D": 9, "E": 8, "X": 7}
+    found = leaders(scored({f"R{n}": harsh if n < 5 else kind for n in range(10)}))
+    assert (found[0], found[-1]) == ("A", "X")
+
+
+@pytest.mark.parametrize(("harshness", "least_gain"), [(0, -0.005), (1, 0.14)])
+def test_sub_panels_that_share_two_items(harshness, least_gain):
+    rng = np.random.default_rng(0)
+    topic, panel, member, seat = np.indices((40, 4, 4, 12)).reshape(4, -1)
+    item = np.where(seat < 2, seat, 10 * panel + seat)
+    value = rng.normal(size=(40, 42))[topic, item]
+    score = value + rng.normal(0, harshness, (40, 4))[topic, panel] + rng.normal(0, 0.6, len(item))
+    names = pl.DataFrame({"topic": topic, "expert": 4 * panel + member, "item": item})
+    table = names.cast(pl.String).with_columns(score=score)
+    truth = table.select("topic", "item", value=value).unique()
+    plain = table.group_by("topic", "item").agg(rank=-pl.mean("score"))
+    assert spearman(rankwalk.combine(table).ranking, truth) > spearman(plain, truth) + least_gain
+
+
 def test_careless_reviewers_fade():
     assert gain(*reviews(spoiled=0.3, length=30, topics=5)) > 0.05
 

@@ -72,18 +72,6 @@ class Scales:
         """The topics where some lists stray further from the items' means than others do."""
         return self._log_deviations(*self._misfit)[2].between_variance > 0
 
-    @property
-    def differ_in_harshness(self) -> Mask:
-        """The topics where some lists lie above the items' means more than chance would have it.
-
-        One standard error is enough, as a slight correction costs little where it is wrong.
-        """
-        rows, panels, (misfit, is_compared) = self._lists.rows, self._lists.panels, self._misfit
-        compared, offset = rows.sum(is_compared), rows.mean(misfit, is_compared)
-        within = panels.sum(rows.sum(misfit**2) - compared * offset**2)
-        noise = (within + 1e-9) / (panels.sum(np.maximum(compared - 1, 0)) + 1e-9)
-        return shrink(panels, offset, compared / panels.spread(noise), 1.0).between_variance > 0
-
     @cached_property
     def _misfit(self) -> tuple[Floats, Floats]:
         """Each score less its item's mean, scaled to the noise; and 1 where that is known."""
