@@ -142,7 +142,8 @@ class NormalScores:
     def of(self, items: pl.DataFrame) -> Floats:
         """For each `topic` and `item`, a row of a matrix in which a missing value is average."""
         found = items.select(_ITEM).join(self._table, self._keys, how="left", maintain_order="left")
-        return np.nan_to_num(found.select(self.names).to_numpy().astype(float))
+        values: Floats = np.nan_to_num(found.select(self.names).to_numpy().astype(float))
+        return values
 
 
 def _earlier_products(scores: NormalScores, outcomes: Outcomes) -> dict[str, Floats]:

@@ -26,10 +26,7 @@ def measure(
         .sort("topic", "rank", "value", descending=[False, False, True])
     )
     if known.is_empty():
-        return pl.DataFrame(
-            schema={"topic": ranking["topic"].dtype, "items": pl.UInt32}
-            | dict.fromkeys(METRICS, float)
-        )
+        return known.select("topic", items=pl.lit(0, pl.UInt32), **dict.fromkeys(METRICS, 0.0))
     place = pl.int_range(1, pl.len() + 1).over("topic")
     true_place = pl.col("value").rank("ordinal", descending=True).over("topic")
     half = pl.min_horizontal(pl.len().over("topic") // 2, top)

@@ -152,8 +152,8 @@ class _History:
         experts = self._rankings.experts.select(_EXPERT)
         opened = with_defaults(past).filter("open").select(*_EXPERT, is_open=True).unique()
         found = experts.join(opened, _EXPERT, how="left", maintain_order="left")["is_open"]
-        is_open: Mask = found.is_not_null().to_numpy()
-        return is_open & (self._rankings.lists.experts.sizes == 1)
+        is_open: Mask = found.is_not_null().to_numpy() & (self._rankings.lists.experts.sizes == 1)
+        return is_open
 
     def _pickers(self) -> Mask:
         outcomes, size = self._outcomes, len(self._regulars) + 1

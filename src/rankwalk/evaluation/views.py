@@ -46,8 +46,8 @@ class Views:
         line = np.full(len(outcome), len(known))  # a spare line takes the other items
         line[known] = np.arange(len(known))
         cell = line[lists.item[rows] - items.start] * len(rest) + self._expert[rows] - roster.start
-        views = np.bincount(cell, height[rows], (len(known) + 1) * len(rest)).reshape(-1, len(rest))
-        views = (views[:-1] + rest) / self._coverage[items][known, None]
+        sums = np.bincount(cell, height[rows], (len(known) + 1) * len(rest)).reshape(-1, len(rest))
+        views = (sums[:-1] + rest) / self._coverage[items][known, None]
         return views - views.mean(axis=0), outcome[known] - outcome[known].mean()
 
     def hits(self) -> tuple[Floats, Floats]:

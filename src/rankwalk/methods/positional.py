@@ -35,7 +35,8 @@ def has_plain_mean(lists: Lists) -> Mask:
     if lists.score is None:
         return np.zeros(len(lists.panels), dtype=bool)
     has_other = lists.topic_rows.max(np.isnan(lists.score)) | lists.panels.max(lists.left_out > 0)
-    return has_shared_scale(lists) & ~has_other
+    is_plain: Mask = has_shared_scale(lists) & ~has_other
+    return is_plain
 
 
 def _mean_place(lists: Lists, weight: Floats, less: float) -> Floats:
