@@ -71,7 +71,7 @@ class Analysis:
         shown = self.report.consensus.of_topics(self.topics["topic"])
         # Closed rounds keep their own settings, so some topics may have intervals and others none.
         has_intervals = pl.col("rank_low").is_not_null() if "rank_low" in shown.ranking else False
-        done = shown.ranking.filter((pl.col("experts") == 0) | has_intervals)["topic"].unique()
+        done = shown.ranking.filter(has_intervals)["topic"].unique()
         rows = self.lists.filter(~pl.col("topic").is_in(done.implode()))
         if rows.is_empty():
             return shown
@@ -119,7 +119,8 @@ class Analysis:
     @cached_property
     def _of_lists(self) -> Consensus:
         """Without the items that only features place, as a topic that is solved again is."""
-        ranking = self.consensus.ranking.filter(pl.col("experts") > 0)
+        key = ["topic", "item"]
+        ranking = self.consensus.ranking.join(self.lists, key, how="semi", maintain_order="left")
         rank = pl.col("rank").rank("min").over("topic").cast(pl.Int64)
         return replace(self.consensus, ranking=ranking.with_columns(rank))
 

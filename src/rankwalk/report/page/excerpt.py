@@ -55,7 +55,7 @@ class Excerpt:
                 pl.first("few"),
                 items=pl.len(),
                 unsupported=(pl.col("voices") == 0).any(),
-                unranked=(pl.col("experts") == 0).sum(),
+                unranked=((pl.col("experts") == 0) & analysis.report.options.unranked).sum(),
             ),
             analysis.experts.group_by(topic).agg(
                 people=pl.sum("count"),

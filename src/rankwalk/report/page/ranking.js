@@ -79,7 +79,7 @@ const itemName = (topic, row) => [
     named(row.item),
   ),
   row.thin > 0 && [" ", el("span.tag.warn", "few experts")],
-  row.experts === 0
+  row.experts === 0 && topic.unranked > 0
     ? [" ", el("span.tag.warn", "features only")]
     : row.set !== topic.mainSet && [" ", el("span.tag", `set ${row.set}`)],
   subtitle(row) && el("div.aside.subtitle", named(subtitle(row))),
