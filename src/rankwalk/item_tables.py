@@ -56,7 +56,7 @@ def _matched(
                 raise InputError(cause, name)
     keys = table.select(cs.by_name("topic", "item", require_all=False))
     if (twice := keys.filter(keys.is_duplicated())).height:
-        cure = "keep one row an item, or add a column `topic`"
+        cure = "keep one row an item, or give the lists and this table the same topics"
         raise InputError(f"{quoted(twice['item'][0])} has several rows; {cure}", name)
     return table, name
 
