@@ -126,3 +126,17 @@ def test_an_edit_that_a_run_would_refuse_changes_nothing(workspace):
         panel.add_experts(workspace, [panel.Expert("bo", ("Asa",))])
     [expert] = panel.load_panel(workspace).experts.values()
     assert expert == panel.Expert("=Åsa", ("asa",), (), ("A", "B"), 3)
+
+
+def test_a_title_means_its_item_and_so_cannot_evade_a_conflict(workspace):
+    write(workspace, "experts.csv", "expert,conflicts\nada,A\nbo,\n")
+    write(workspace, "items.csv", "item,title\nA,Soil carbon\nB,Coral\nC,Bees\nD,Bees\n")
+    send(workspace, "W1/ada.csv", ["Soil carbon", "Coral", "C"])
+    send(workspace, "W1/bo.csv", ["Coral", "Soil carbon", "D"])
+    assert views(update(workspace), "W1") == {"ada": "BC", "bo": "BAD"}
+
+
+def test_a_mistyped_topic_is_refused_while_a_round_is_open(workspace):
+    panel.open_round(workspace, "spring")
+    with pytest.raises(InputError, match="no round 'sprng'; name an open one, such as 'spring'"):
+        hand_in(workspace, "ada", "sprng", "AB")

@@ -66,8 +66,13 @@ def between_commas(name: str) -> list[str]:
     return [part.strip() for part in name.split(",") if part.strip()] if "," in name else []
 
 
-def spellings(known: Iterable[tuple[str, Iterable[str]]], file: str) -> dict[str, str]:
-    """From names and their other names, what each spelling stands for."""
+def spellings(
+    known: Iterable[tuple[str, Iterable[str]]], file: str, titles: Iterable[tuple[str, str]] = ()
+) -> dict[str, str]:
+    """From names and their other names, what each spelling stands for.
+
+    A title, like a part of another name, stands for its name only if nothing else claims it.
+    """
     own, stated, implied = {}, {}, defaultdict(set)
     meanings = defaultdict(set)
     for name, others in known:
@@ -78,6 +83,8 @@ def spellings(known: Iterable[tuple[str, Iterable[str]]], file: str) -> dict[str
             meanings[key(other)].add(name)
             for part in between_commas(other):
                 implied[part].add(name)
+    for name, title in titles:
+        implied[title].add(name)
     for other in stated:
         if len(names := meanings[key(other)]) > 1:
             raise InputError(f"{quoted(other)} stands for each of {some(sorted(names))}", file)

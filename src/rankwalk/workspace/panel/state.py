@@ -28,6 +28,8 @@ from rankwalk.workspace.paths import SETTINGS, Workspace
 from rankwalk.workspace.runs import Run
 from rankwalk.workspace.settings import load_settings, parse_settings
 
+_TITLES = {"title", "name", "company"}
+
 
 @dataclass(frozen=True, eq=False)
 class Panel:
@@ -169,8 +171,14 @@ def _parse(zone: tzinfo, *contents: bytes | None) -> Panel:
         _assignments(content[ASSIGNMENTS]),
         closings,
         spellings([(name, each.other_names) for name, each in experts.items()], EXPERTS.name),
-        spellings(others, ITEMS.name),
+        spellings(others, ITEMS.name, _titles(items)),
     )
+
+
+def _titles(items: pl.DataFrame) -> list[tuple[str, str]]:
+    """Each item with its title, by which an expert may call it just as well."""
+    columns = [name for name in items.columns if key(name) in _TITLES]
+    return [row for name in columns for row in items.select("item", name).drop_nulls().rows()]
 
 
 def _assignments(content: bytes | None) -> pl.DataFrame:

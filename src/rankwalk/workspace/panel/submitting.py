@@ -98,6 +98,8 @@ def _checked(
     require_inbox(workspace)
     panel, settings, now = load_panel(workspace), load_settings(workspace), datetime.now(UTC)
     topic = panel.round(topic).topic if topic else None
+    if topic:
+        _require_known(workspace, panel, require_topic_name(topic))
     expert = (panel.expert_named(expert) or expert) if expert else None
     file = _place(workspace, name, topic, expert, panel.round(topic or DEFAULT_TOPIC).is_late(now))
     options = settings.reading_for(file.removeprefix(INBOX))
@@ -132,6 +134,14 @@ def _place(
     if is_skipped((file := stem + " (2)" * is_taken + extension).rpartition("/")[2]):
         raise InputError("files of such a name are passed over; rename it", name)
     return file
+
+
+def _require_known(workspace: Workspace, panel: Panel, topic: str) -> None:
+    """While a round is open, a list for an unheard-of topic is most likely meant for that round."""
+    running = [name for name, each in panel.rounds.items() if each.is_open]
+    if running and topic not in panel.rounds and not (workspace.inbox / topic).is_dir():
+        cure = f"name an open one, such as {quoted(running[-1])}, or start it with `rankwalk open`"
+        raise InputError(f"there is no round {quoted(topic)}; {cure}")
 
 
 def _require_open(panel: Panel, found: Submission, late_ok: bool) -> None:
