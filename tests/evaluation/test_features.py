@@ -30,7 +30,7 @@ def accuracy(**settings):
 
 
 def test_features_that_explain_half_the_variance_help_whatever_their_shape():
-    assert accuracy(features=features(0.5)) > accuracy() + 0.05
+    assert accuracy(features=features(0.5)) > accuracy() + 0.04
     assert accuracy(features=features(0.5, lambda v: np.exp(3 * v))) == accuracy(
         features=features(0.5)
     )

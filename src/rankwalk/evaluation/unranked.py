@@ -53,11 +53,10 @@ def _of_topic(
     prior = (scores.of(new) - scores.of(known).mean(axis=0)) @ slopes
     new = new.with_columns(score=prior.round(9), experts=pl.lit(0, pl.Int64))
     both = pl.concat([ranking, new], how="diagonal")
-    misses = ranking["score"] - ranking.join(known, "item", maintain_order="left")["prior"]
-    error = float(np.sqrt(np.mean(misses.to_numpy() ** 2)))
+    priors = ranking.join(known, "item", maintain_order="left")["prior"].to_numpy()
     rank = pl.col("score").rank("min", descending=True).cast(pl.Int64)
     return (
-        _with_intervals(both, ranking["score"].to_numpy(), error, top)
+        _with_intervals(both, priors, top)
         .with_columns(
             pl.col("rank_low").clip(upper_bound=rank),
             pl.col("rank_high").clip(lower_bound=rank),
@@ -67,15 +66,17 @@ def _of_topic(
     )
 
 
-def _with_intervals(both: pl.DataFrame, ladder: Floats, error: float, top: int) -> pl.DataFrame:
+def _with_intervals(both: pl.DataFrame, priors: Floats, top: int) -> pl.DataFrame:
     """Draw a ranked item's score from within its interval, and a new one's around its prior."""
-    ranked = both.head(len(ladder))
+    ranked, scores = both.head(len(priors)), both["score"].to_numpy()
     if ranked["rank_low"].has_nulls():
         return both
-    high, low = (ladder[ranked[name].to_numpy() - 1] for name in COLUMNS[:2])
-    centre, deviation = both["score"].to_numpy().copy(), np.full(both.height, error)
-    centre[: len(ladder)] = (high + low) / 2
-    deviation[: len(ladder)] = (high - low) / 2 / ndtri((1 + LEVEL) / 2)
+    high, low = (scores[ranked[name].to_numpy() - 1] for name in COLUMNS[:2])
+    middle, own = (high + low) / 2, (high - low) / 2 / ndtri((1 + LEVEL) / 2)
+    # A new item is as far from its prior as the ranked ones may be from theirs.
+    error = np.sqrt(np.mean((middle - priors) ** 2 + own**2))
+    centre = np.append(middle, scores[len(priors) :])
+    deviation = np.append(own, np.full(both.height - len(priors), error))
     draws = centre + deviation * np.random.default_rng(0).standard_normal((_DRAWS, both.height))
     ranks = np.sort(np.argsort(np.argsort(-draws)) + 1, axis=0)
     tail = round(_DRAWS * (1 - LEVEL) / 2)
