@@ -75,6 +75,7 @@ def check(text, name):
             assert pasted.table.equals(saved.table) and choice.top[0] in pasted.table["item"]
     elif not isinstance(found, InputError):
         assert_sound(found.table)
+        assert found.items is None or set(found.items) == set(found.table["item"])
         again = read_file(name, text.encode(), spec=json.loads(json.dumps(found.spec)))
         assert again.table.equals(found.table)
 

@@ -62,13 +62,9 @@ def distinct_rows(rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
 
 
 def matches(names: pl.Series, pattern: str) -> list[str]:
-    """The distinct names in which a pattern is found."""
+    """Those of some `distinct` names in which a pattern is found."""
     if len(names) < _FEW:
-        search = re.compile(pattern).search
-        return [
-            name for name in dict.fromkeys(names.to_list()) if name is not None and search(name)
-        ]
-    names = distinct(names)
+        return list(filter(re.compile(pattern).search, names.to_list()))
     return names.filter(names.str.contains(pattern)).to_list()
 
 
@@ -81,7 +77,7 @@ def tidy(name: str) -> str:
 def tidied(cells: pl.Series, is_sheet: bool = False) -> pl.Series:
     """Tidy names, null where blank. A sheet's days lose their 00:00:00."""
     midnight = " 00:00:00" * is_sheet
-    odd = matches(cells, f"{MAYBE_UNTIDY}|{midnight}$" if midnight else MAYBE_UNTIDY)
+    odd = matches(distinct(cells), f"{MAYBE_UNTIDY}|{midnight}$" if midnight else MAYBE_UNTIDY)
     changes = {name: tidy(name).removesuffix(midnight) or None for name in odd}
     return cells.replace(changes) if changes else cells
 

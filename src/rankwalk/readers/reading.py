@@ -38,6 +38,7 @@ class Reading:
     separator: str | None
     specs: list[Spec]
     sheets_are: str | None = None
+    items: pl.Series | None = None  # each once, if known; in a large table they are slow to find
 
     @property
     def spec(self) -> dict[str, Any]:
@@ -175,18 +176,15 @@ def _follow(
     for grid, spec in zip(grids, specs, strict=True):
         owners = {"topics": topic, "experts": expert}
         owners |= {sheets_are: grid.sheet} if sheets_are and grid.sheet else {}
-        table, own = read_grid(grid, spec, owners["topics"], owners["experts"])
+        table, own, items = read_grid(grid, spec, owners["topics"], owners["experts"])
         tables.append(table)
         notes += own
     if len(tables) > 1:
-        if (
-            pl.concat(each.select("topic", "expert").unique() for each in tables)
-            .is_duplicated()
-            .any()
-        ):
+        held = pl.concat(each.select("topic", "expert").unique() for each in tables)
+        if held.is_duplicated().any():
             raise InputError("two sheets hold a list by one expert on one topic; keep one")
-        table = pl.concat(tables, how="diagonal")
-    return Reading(table, notes, grids[0].format, grids[0].separator, specs, sheets_are)
+        table, items = pl.concat(tables, how="diagonal"), None
+    return Reading(table, notes, grids[0].format, grids[0].separator, specs, sheets_are, items)
 
 
 def _finished(reading: Reading, as_truth: bool) -> Reading:

@@ -70,13 +70,12 @@ def read_rankings(
     4
     """
     if options is AUTOMATIC and _are_plain_lists(source):
-        lists, notes = _plain_lists(source), list[str]()
+        lists, notes, items = _plain_lists(source), list[str](), None
     else:
-        lists, notes = _read(
-            source, replace(options, exact=True) if rules.exact else options, False
-        )
+        options = replace(options, exact=True) if rules.exact else options
+        lists, notes, items = _read(source, options, False)
     outcomes = None if truth is None else _read(truth, truth_options, True)[0]
-    found = assemble(lists, outcomes, rules)
+    found = assemble(lists, outcomes, rules, items=items)
     table = found.table.drop("file") if "file" in lists else found.table
     return replace(found, table=table, notes=found.notes + notes)
 
@@ -138,20 +137,24 @@ def _files_in(folder: io.Location) -> Iterator[File]:
     return (File(pieces, within or DEFAULT_TOPIC) for (within, _), pieces in groups.items())
 
 
-def _read(source: Any, options: ReadOptions, as_truth: bool) -> tuple[pl.DataFrame, list[str]]:
-    """The rows of any source, with a column `file` if they are of several, and notes."""
+def _read(
+    source: Any, options: ReadOptions, as_truth: bool
+) -> tuple[pl.DataFrame, list[str], pl.Series | None]:
+    """Any source's rows, with a column `file` if they are of several; notes; `Reading.items`."""
     places = source if isinstance(source, list | tuple) else [source]
     are_places = all(isinstance(each, str | os.PathLike | io.Url) for each in places)
     if not are_places or (as_truth and places is source and not all(map(_is_place, places))):
         grid = frames.frame_grid(source) if frames.is_frame(source) else nested.grid(source)
         grid = frames.with_pairs_counted(grid)
         reading = read_grids([grid], options, as_truth=as_truth)
-        return reading.table, reading.notes
+        return reading.table, reading.notes, reading.items
     files = find_files(list(places))
     readings = {file.name: file.read(options, as_truth) for file in counting(files, "files")}
     notes = by_note({name: reading.notes for name, reading in readings.items()})
-    is_alone = len(files) == 1 and files[0].topic == DEFAULT_TOPIC
-    return readings[files[0].name].table if is_alone else stack(readings), notes
+    if len(files) > 1 or files[0].topic != DEFAULT_TOPIC:
+        return stack(readings), notes, None
+    [reading] = readings.values()
+    return reading.table, notes, reading.items
 
 
 def _is_place(name: Any) -> bool:
@@ -177,10 +180,8 @@ def _are_plain_lists(source: Any) -> bool:
 
 def _plain_lists(lists: dict[str, list[str]]) -> pl.DataFrame:
     cells = {
-        "expert": pl.Series(
-            [name for name, items in lists.items() for _ in items], dtype=pl.String
-        ),
-        "item": pl.Series(list(chain(*lists.values())), dtype=pl.String),
+        "expert": pl.Series([name for name, items in lists.items() for _ in items]),
+        "item": pl.Series(list(chain(*lists.values()))),
         "rank": pl.Series(
             np.concatenate([np.arange(1.0, len(each) + 1) for each in lists.values()])
         ),

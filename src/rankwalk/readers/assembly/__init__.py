@@ -41,6 +41,7 @@ def assemble(
     truth: pl.DataFrame | None = None,
     rules: NameRules = USUAL_RULES,
     arrival: Sequence[str] | None = None,
+    items: pl.Series | None = None,
 ) -> Assembly:
     """Settle who is who and what is what.
 
@@ -50,6 +51,7 @@ def assemble(
         rules: The owner's word on names.
         arrival: The files, oldest first. Where two hold one expert's list the newer then counts,
             and a list that aliases spoil is left out. Without it, both are refused.
+        items: The distinct items of `lists`, if they are known.
     """
     notes: list[str] = []
     superseded: list[tuple[str, str]] = []
@@ -57,7 +59,7 @@ def assemble(
         return Assembly(lists.drop("other_name", strict=False), None, notes, superseded)
     if "file" in lists or rules.experts or rules.confidences:
         lists, superseded = newest(identify(lists, rules, notes), "expert", arrival)
-    lists = unify_items(lists, rules, notes, strict=arrival is None)
+    lists = unify_items(lists, rules, notes, strict=arrival is None, names=items)
     if truth is None or truth.is_empty():
         return Assembly(lists, None, notes, superseded)
     truth, outdated = newest(align_topics(truth, lists, rules), "item", arrival)

@@ -22,13 +22,14 @@ _NOT_LETTERS = re.compile(r"\W+|\b(?:jr|sr|ii|iii|iv|inc|ltd|plc|corp|co|ag|the)
 
 
 def unify_items(
-    table: pl.DataFrame, rules: NameRules, notes: list[str], strict: bool
+    table: pl.DataFrame, rules: NameRules, notes: list[str], strict: bool, names: pl.Series | None
 ) -> pl.DataFrame:
     """If aliases put an item twice into a list, `strict` refuses it; else it is left out."""
     merged: list[str] = []  # told last, as it asks for nothing
     if "other_name" in table:
         table = (table if rules.exact else _by_other_names(table, merged)).drop("other_name")
-    names = distinct(table["item"])
+        names = None
+    names = distinct(table["item"]) if names is None else names
     if not rules.exact and (keys := folded(names)).n_unique() < len(names):
         table = renamed(table, _spellings(table, names.filter(keys.is_duplicated()), rules, merged))
     if rules.aliases:

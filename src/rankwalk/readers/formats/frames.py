@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import polars as pl
+from polars.exceptions import PanicException, PolarsError
 
 from rankwalk.errors import InputError
 from rankwalk.readers import limits
@@ -23,25 +24,15 @@ def parquet_grid(content: bytes) -> Grid:
         file = pq.ParquetFile(io.BytesIO(content))
         limits.require_size(file.metadata.num_rows, file.metadata.num_columns)
         # polars cannot hold a time zone that is an offset, such as +05:30.
-        zones = (getattr(each.type, "tz", None) or "" for each in file.schema_arrow)
-        if not any(zone.startswith(("+", "-")) for zone in zones):
-            return replace(frame_grid(pl.read_parquet(content)), format="Parquet")
-        fields = [
-            each.with_type(pa.timestamp(each.type.unit, "UTC"))
-            if getattr(each.type, "tz", None)
-            else each
-            for each in file.schema_arrow
-        ]
-        return replace(frame_grid(file.read().cast(pa.schema(fields))), format="Parquet")
+        schema = stored = file.schema_arrow
+        for n, each in enumerate(stored):
+            if (getattr(each.type, "tz", None) or "").startswith(("+", "-")):
+                schema = schema.set(n, each.with_type(pa.timestamp(each.type.unit, "UTC")))
+        table = pl.read_parquet(content) if schema is stored else file.read().cast(schema)
+        return replace(frame_grid(table), format="Parquet")
     except InputError:
         raise
-    except (
-        pl.exceptions.PolarsError,
-        pl.exceptions.PanicException,
-        pa.ArrowException,
-        OSError,
-        ValueError,
-    ):
+    except (PolarsError, PanicException, pa.ArrowException, OSError, ValueError):
         raise InputError("this Parquet file is damaged or cut off; save it again") from None
 
 

@@ -58,16 +58,9 @@ def settle(
         if not trials:
             raise question if question.faults or not errors else errors[0]
         first, *others = trials
-        if (
-            len(question.answers) > 1
-            and not errors
-            and all(are_same(first.result, t.result) for t in others)
-        ):
-            return (
-                [replace(first, settings=settings)]
-                if not first.questions
-                else [_asked(first, question)]
-            )
+        all_work = len(question.answers) > 1 and not errors
+        if all_work and all(are_same(first.result, t.result) for t in others):
+            return [_asked(first, question) if first.questions else Trial(first.result, settings)]
         return [_asked(trial, question) for trial in trials]
 
     return follow({}, 0)

@@ -21,6 +21,7 @@ class Entries:
     def __init__(self, grid: Grid, spec: Spec) -> None:
         self.grid, self.spec = grid, spec
         self.notes: list[str] = []
+        self.items: pl.Series | None = None  # each once, for as long as that is known
         self._faults: list[InputError] = []
         self._cures: list[Answer] = []
         # Each entry's row of data times the number of parts, plus its part; None if it counts up.
@@ -58,12 +59,8 @@ class Entries:
         source = (self.spec.shared | self.spec.parts[part]).get(role)
         column = source[0] if isinstance(source, list) else None
         place = self.grid.place(row + self.spec.start, column)
-        if (
-            column is None
-            or self.grid.sheet
-            or role in self.spec.shared
-            or len(self.spec.parts) < 2
-        ):
+        is_one_column = role in self.spec.shared or len(self.spec.parts) < 2
+        if column is None or self.grid.sheet or is_one_column:
             return place
         return f"{place}, column {quoted(self.spec.titles[column])}"
 
@@ -117,7 +114,7 @@ class Entries:
         return pl.select(pl.concat_str(words, separator=" ", ignore_nulls=True)).to_series()
 
     def _take(self, entries: Indices) -> None:
-        self._origin = self.origin()[entries]
+        self._origin, self.items = self.origin()[entries], None
         self.cells = pl.DataFrame(self.cells)[entries].to_dict()
 
     def _match(self, pattern: re.Pattern[str]) -> None:

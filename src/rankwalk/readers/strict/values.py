@@ -29,6 +29,7 @@ _DATE_CELL = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"
 _DATE = rf"{_DATE_CELL}|^(\d\d?-{_MONTH}|{_MONTH}-\d\d)$"
 _SHEET_ERROR = r"^#(ERROR!|REF!|NAME\?|VALUE!|DIV/0!|NUM!|NULL!|SPILL!)$"
 _ODD_NAME = f"{MAYBE_UNTIDY}|{_DATE}|{_SHEET_ERROR}"
+_BLANK = r"^\s*$"
 _TURNED = "has been turned into a date; format the column as text and type it again"
 _OTHER_SCALE = re.compile(r"(?:\b[01] ?(?:-|to) ?|out of |/ ?)([3-7]|10)\b")
 _CODES_OFFERED = 8  # more words than these among numbers are no codes for "not ranked"
@@ -63,9 +64,10 @@ def _items(entries: Entries) -> pl.Series:
     if spec.not_ranked and not spec.columns("rank") + spec.columns("score"):
         codes = set(map(plain, spec.not_ranked))
         items = items.replace([name for name in distinct(items) if plain(name) in codes], None)
-    if not (odd := matches(items, _ODD_NAME if entries.grid.is_typed else r"^\s*$")):
-        return items
     names = distinct(items)
+    if not (odd := matches(names, _ODD_NAME if entries.grid.is_typed else _BLANK)):
+        entries.items = names
+        return items
     _refuse_damaged(entries, items, odd, len(names))
     changes = {name: neat for name in odd if (neat := tidy(name)) != name or not name}
     # Two spellings of one name stay for the step that sees what all lists hold.
@@ -97,7 +99,7 @@ def _labels(entries: Entries, role: str) -> pl.Series:
     labels = as_text(entries.cells[role])
     if entries.grid.is_typed:
         return tidied(labels, entries.grid.sheet is not None)
-    blank = matches(labels, r"^\s*$")
+    blank = matches(distinct(labels), _BLANK)
     return labels.replace(blank, None) if blank else labels
 
 
@@ -138,11 +140,7 @@ def _words(entries: Entries, role: str, known: Mapping[str, float], problem: str
     """The value of each word, null for a blank."""
     words, codes = as_text(entries.cells[role]), set(map(plain, entries.spec.not_ranked))
     values = {word: known.get(plain(word)) for word in distinct(words)}
-    odd = [
-        w
-        for w, value in values.items()
-        if value is None and not (is_missing(w) or plain(w) in codes)
-    ]
+    odd = [w for w in values if values[w] is None and not (is_missing(w) or plain(w) in codes)]
     cures = [{"not_ranked": odd}] if len(odd) <= _CODES_OFFERED else []
     entries.refuse(role, words.is_in(odd), lambda cell: f"the {role} {cell} {problem}", cures)
     return words.replace_strict(values, default=None, return_dtype=pl.Float64)

@@ -72,8 +72,12 @@ def _is_survey(draft: Draft) -> bool:
     )
 
 
+def _rows(columns: list[Column]) -> Floats:
+    return np.column_stack([column.numbers[:HEAD] for column in columns])
+
+
 def _across(columns: list[Column]) -> int:
-    rows = np.column_stack([column.numbers[:HEAD] for column in columns])
+    rows = _rows(columns)
     return 0 if (rows > len(columns)).any() else likeness(rows)
 
 
@@ -106,7 +110,7 @@ def _ranked_question(draft: Draft) -> list[Column]:
 
 def _ask_about_strays(draft: Draft, columns: list[Column]) -> None:
     """A column that alone causes every tie and gap may be no item, unless a question says so."""
-    rows = np.column_stack([column.numbers[:HEAD] for column in columns])
+    rows = _rows(columns)
     if columns[0].question or len(columns) < 3 or len(rows) < 2 or all(map(_counts_up, rows)):
         return
     for n, column in enumerate(columns):
