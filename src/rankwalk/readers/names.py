@@ -35,8 +35,8 @@ def hashes(*columns: pl.Series) -> Hashes:
     Telling these apart is quicker than telling text apart.
     """
     if len(columns[0]) < _FEW // 10:
-        rows = map(repr, zip(*(each.to_list() for each in columns), strict=True))
-        return np.fromiter(map(hash, rows), np.int64).view(np.uint64)
+        texts = map(repr, zip(*(each.to_list() for each in columns), strict=True))
+        return np.fromiter(map(hash, texts), np.int64).view(np.uint64)
     rows = pl.DataFrame([each.alias(str(n)) for n, each in enumerate(columns)])
     found = np.empty(len(rows), np.uint64)
     for start in range(0, len(rows), _SLICE):
