@@ -48,8 +48,9 @@ class Rankings:
         )
         owner, list_row = _list_codes(expert, expert_row, table.get_column("list", default=None))
         order, opens = _best_first(owner, table["rank"].to_numpy(), item)
-        rows = Segments(np.bincount(owner))
-        headers = pl.DataFrame([table[name][list_row] for name in _OF_LIST if name in table])
+        rows, experts = Segments(np.bincount(owner)), Segments(np.bincount(expert[list_row]))
+        rosters = Segments(np.bincount(topic[expert_row]))
+        headers = table[[name for name in _OF_LIST if name in table]][as_index(list_row)]
         emphasis = None
         if _varies(table["confidence"]):
             emphasis = table["confidence"].to_numpy()[order]
@@ -60,8 +61,8 @@ class Rankings:
             emphasis = emphasis / rows.spread(confidence) if (confidence < highest).any() else None
         lists = Lists(
             Segments(np.bincount(topic[item_row])),
-            Segments(np.bincount(topic[list_row])),
-            Segments(np.bincount(expert[list_row])),
+            Segments(np.add.reduceat(experts.sizes, rosters.starts)),
+            experts,
             rows,
             item.take(order),
             opens,
@@ -72,7 +73,7 @@ class Rankings:
             prior=_optional(table, "prior", item_row, 0.0),
             prior_weight=_optional(table, "prior_weight", item_row, 1.0),
         )
-        return cls(lists, topics, table["item"][item_row], headers, switched_off)
+        return cls(lists, topics, table["item"][as_index(item_row)], headers, switched_off)
 
     @cached_property
     def experts(self) -> pl.DataFrame:
@@ -95,6 +96,11 @@ class Rankings:
             self.items[self.lists.items.span(run)],
             self.headers[self.lists.panels.span(run)],
         )
+
+
+def as_index(rows: Ints) -> pl.Series:
+    """Row numbers in the form that polars takes without checking and converting them."""
+    return pl.Series(rows.astype(np.uint32))
 
 
 def _varies(column: pl.Series) -> bool:
@@ -124,15 +130,16 @@ def _list_codes(expert: Ints, expert_row: Ints, number: pl.Series | None) -> tup
 
 def name_codes(group: Ints, names: pl.Series) -> tuple[Ints, Ints]:
     """Number the distinct (group, name) pairs in order. Also gives a row that holds each."""
-
     if len(names) <= _FEW_ROWS:
-        keys = list(zip(group.tolist(), names.to_list(), strict=True))
+        keys = names.to_list()
         number = {key: index for index, key in enumerate(sorted(set(keys)))}
-        code = np.array([number[key] for key in keys], dtype=np.intp)
+        code = np.fromiter(map(number.__getitem__, keys), np.intp, len(keys))
+        if group.any():
+            code = dense_codes(group * len(number) + code)
         return code, one_of_each(code)
 
     def by_name(row: Ints) -> Ints:
-        order: Ints = names.gather(row).arg_sort().to_numpy()
+        order: Ints = names[as_index(row)].arg_sort().to_numpy()
         return order[np.argsort(group[row[order]], kind="stable")]
 
     hashes = names.hash().to_numpy()

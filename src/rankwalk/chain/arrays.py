@@ -13,6 +13,7 @@ Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Numbers = NDArray[Any]  # floats, integers or truth values
 T = TypeVar("T", bound=np.generic)
+_MANY = 1000  # elements, from which `reduceat` is slower on pairs than adding two slices
 
 
 class Segments:
@@ -39,7 +40,13 @@ class Segments:
         return values.repeat(self.sizes)
 
     def sum(self, values: Numbers) -> Floats:
+        if len(values) == 2 * len(self.sizes) > _MANY and self._are_pairs:
+            return np.add(values[::2], values[1::2], dtype=float)
         return np.add.reduceat(values, self.starts, dtype=float)
+
+    @cached_property
+    def _are_pairs(self) -> bool:
+        return bool((self.sizes == 2).all())
 
     def max(self, values: NDArray[T]) -> NDArray[T]:
         return np.maximum.reduceat(values, self.starts)

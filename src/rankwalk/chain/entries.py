@@ -40,23 +40,23 @@ class Entries:
 
     def down_to(self, values: Floats) -> Floats:
         """The sum over the entries above each entry or tied with it."""
-        sums = self._running(values, 1)
+        sums = self._running(values, 1)[1:-1]
         return sums[self._tie_ends] if self._tied else sums
 
     def up_to(self, values: Floats) -> Floats:
         """The sum over the entries below each entry or tied with it."""
-        sums = self._running(values, -1)
+        sums = self._running(values, -1)[1:-1]
         return sums[self._tie_starts] if self._tied else sums
 
     def above(self, values: Floats) -> Floats:
         """The sum over the entries strictly above each entry."""
-        sums = np.roll(self._running(values, 1), 1)
+        sums = self._running(values, 1)[:-2]
         sums[self.lists.starts] = 0
         return sums[self._tie_starts] if self._tied else sums
 
     def below(self, values: Floats) -> Floats:
         """The sum over the entries strictly below each entry."""
-        sums = np.roll(self._running(values, -1), -1)
+        sums = self._running(values, -1)[2:]
         sums[self.lists.starts - 1] = 0
         return sums[self._tie_ends] if self._tied else sums
 
@@ -103,10 +103,11 @@ class Entries:
         return same
 
     def _running(self, values: Floats, direction: int) -> Floats:
-        sums = np.empty(len(values))
+        """The running sums, with a spare cell at each end so that a shift needs no copy."""
+        sums = np.empty(len(values) + 2)
         for start, stop, length in self.matrices:
             terms = values[start:stop].reshape(-1, length)[:, ::direction]
-            out = sums[start:stop].reshape(-1, length)[:, ::direction]
+            out = sums[start + 1 : stop + 1].reshape(-1, length)[:, ::direction]
             _accumulate_rows(terms, out)
         return sums
 

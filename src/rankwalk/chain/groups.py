@@ -1,8 +1,6 @@
 """Which items the lists connect."""
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from rankwalk.chain.arrays import Ints
 from rankwalk.chain.lists import Lists
@@ -20,13 +18,24 @@ def compared_groups(lists: Lists) -> Ints:
     spans = lists.panels.max(compares & (lists.placed == lists.panels.spread(lists.items.sizes)))
     if spans.all():
         return lists.items.owner
-    n_lists, nodes = len(rows), len(rows) + lists.n_items
-    # Lists, then items, are the nodes. A list's rows are its edges, already in sparse form.
-    item = lists.item if compares.all() else lists.item[rows.spread(compares)]
-    sizes = np.concatenate([[0], rows.sizes * compares, np.zeros(lists.n_items, np.intp)])
-    graph: csr_array[np.float64] = csr_array(
-        (np.ones(len(item)), item + n_lists, sizes.cumsum()), (nodes, nodes)
-    )
-    labels = connected_components(graph, directed=False)[1][n_lists:].astype(np.intp)
-    first = lists.items.spread(labels[lists.items.starts])
-    return np.where(lists.items.spread(spans), first, labels)
+    first = rows.spread(lists.item[rows.starts])
+    other = lists.item if compares.all() else np.where(rows.spread(compares), lists.item, first)
+    labels = _components(first, other, lists.n_items)
+    return np.where(lists.items.spread(spans), lists.items.spread(lists.items.starts), labels)
+
+
+def _components(one: Ints, other: Ints, nodes: int) -> Ints:
+    """The least node that edges connect to each, by hooking trees together and flattening them.
+
+    Unlike SciPy's search this needs no matrix, which costs more to build than the answer does.
+    """
+    root = np.arange(nodes)
+    while len(one):
+        np.minimum.at(root, one, other)
+        np.minimum.at(root, other, one)
+        while ((above := root[root]) != root).any():
+            root = above
+        one, other = root[one], root[other]
+        apart = one != other
+        one, other = one[apart], other[apart]
+    return root

@@ -4,6 +4,7 @@ Lists are judged by a linear stand-in for the model, which is much cheaper than 
 normal score is its item's strength, less the mean strength of the list's items, plus noise.
 """
 
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,7 +51,8 @@ class Jury:
         self._rest = rest[experts.starts] * self._has_rest
         self._is_relative = ~experts.spread(self._has_rest) / rows.sizes
         self._score, self._times = opinions.sum(score), opinions.sum(lists.incidence.data)
-        self._scores = rows.matrix(score, lists.item, lists.n_items).T
+        self._scores = copy(self._names)  # the same cells, which need no second check
+        self._scores.data = score
 
         self._is_shared = _shared_opinions(lists)
         shared = opinions.spread(self._is_shared)

@@ -17,7 +17,7 @@ from rankwalk.methods.summaries import expert_table, switched_off_result, topic_
 from rankwalk.methods.weights import weigh
 from rankwalk.options import Options
 from rankwalk.parallel import on_cores
-from rankwalk.rankings import Rankings
+from rankwalk.rankings import Rankings, as_index
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,8 @@ def _solve(
     group = _numbered(lists.items, groups[order])
     shared = {name: ties.spread(ties.mean(column[order])) for name, column in _columns(scores)}
     ranking = {
-        "topic": rankings.topics[lists.items.owner],
-        "item": rankings.items[order],
+        "topic": rankings.topics[as_index(lists.items.owner)],
+        "item": rankings.items[as_index(order)],
         "rank": rank,
         "score": shared.pop("score"),
         "experts": _people(rankings)[order].astype(np.int64),
