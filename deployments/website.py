@@ -3,10 +3,9 @@
 import socket
 import sys
 
-from rankwalk.site.server import serve
-
 from rankwalk.deployments.children import end_with_parent
 from rankwalk.deployments.home import Home
+from rankwalk.site.server import serve
 from rankwalk.workspace.paths import Workspace
 
 if __name__ == "__main__":

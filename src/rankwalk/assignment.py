@@ -200,7 +200,8 @@ class _Plan:
         expert, item = np.nonzero(self.given | self.before)
         cost = 1.0 + self.given[expert, item] * (1 if is_costly is None else 1 + is_costly[expert])
         size = sum(self.given.shape)
-        return coo_array((cost, (expert, len(self.given) + item)), (size, size))
+        nodes = expert.astype(np.int32), (len(self.given) + item).astype(np.int32)  # for csgraph
+        return coo_array((cost, nodes), (size, size))
 
     def _move(self, expert: int, old: int, new: int) -> None:
         self.given[expert, old], self.given[expert, new] = False, True

@@ -183,7 +183,9 @@ class PandasFrame(Frame):
             arrays[len(arrays) if suffix else place] = column
             if suffix:
                 labels = labels.insert(len(labels), _suffixed(labels[place], suffix))
-        result = type(self.data)(arrays, self.data.index, copy=False)
+        # Before pandas 3, writing to a shared column would change the caller's frame too.
+        is_shared = sys.modules["pandas"].__version__.startswith("2.")
+        result = type(self.data)(arrays, self.data.index, copy=is_shared)
         result.columns = labels
         return result
 
