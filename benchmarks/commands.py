@@ -1,6 +1,6 @@
 """The command line, the writers and the evaluation, each beside a peer or its floor.
 
-`python -m benchmarks.commands [RANKINGS.parquet]` also races from CSV on those rankings.
+The races from CSV use PrefLib's web search set where it is at hand, or `RANKINGS.parquet`.
 """
 
 import sys
@@ -24,10 +24,9 @@ def start_up(folder: Path) -> None:
     python = [sys.executable, "-c"]
     report("--help", command_time([*RANKWALK, "--help"]), "python", command_time([*python, "0"]))
     floor = command_time([*python, "import polars, scipy.sparse.linalg"], 9)
-    for name, shape in SHAPES.items():
-        shape(1).write_csv(path := folder / "lists.csv")
-        seconds = command_time([*RANKWALK, "combine", path], 9)
-        report(f"rankwalk combine, {name}", seconds, "importing polars and SciPy", floor)
+    SHAPES["tiny"](1).write_csv(path := folder / "lists.csv")
+    seconds = command_time([*RANKWALK, "combine", path], 9)
+    report("rankwalk combine, a small file", seconds, "importing polars and SciPy", floor)
 
 
 def pyflagr(method: str, path: Path, table: pl.DataFrame) -> None:
@@ -45,7 +44,6 @@ def from_csv(folder: Path, table: pl.DataFrame) -> None:
     peers.write_for_pyflagr(peers.numbered(table)[0], theirs := folder / "theirs.csv")
     rivals = {
         ("borda", "pyflagr"): partial(pyflagr, "borda", theirs),
-        ("borda", "ranx"): partial(ranx, "bordafuse", ours),
         ("rrf", "ranx"): partial(ranx, "rrf", ours),
         ("mc4", "pyflagr"): partial(pyflagr, "mc4", theirs),
     }
@@ -55,17 +53,12 @@ def from_csv(folder: Path, table: pl.DataFrame) -> None:
 
 
 def writers(folder: Path) -> None:
-    for scale in (1, 10):
-        ranking = rankwalk.combine(SHAPES["one huge topic"](scale), "mean").ranking
-        for suffix, method in {
-            "csv": "to_csv",
-            "parquet": "to_parquet",
-            "xlsx": "to_excel",
-        }.items():
-            path = folder / f"out.{suffix}"
-            theirs = best_time(partial(getattr(ranking.to_pandas(), method), path), 3)
-            ours = best_time(partial(write_table, ranking, path), 3)
-            report(f"write {suffix}, {ranking.height:,} rows", ours, "pandas", theirs)
+    ranking = rankwalk.combine(SHAPES["one huge topic"](10), "mean").ranking
+    for suffix, method in {"csv": "to_csv", "parquet": "to_parquet", "xlsx": "to_excel"}.items():
+        path = folder / f"out.{suffix}"
+        theirs = best_time(partial(getattr(ranking.to_pandas(), method), path), 3, 2)
+        ours = best_time(partial(write_table, ranking, path), 3, 2)
+        report(f"write {suffix}, {ranking.height:,} rows", ours, "pandas", theirs)
 
 
 def evaluation() -> None:
@@ -73,20 +66,16 @@ def evaluation() -> None:
     once = best_time(partial(rankwalk.combine, table))
     both = best_time(lambda: (rankwalk.combine(table, intervals=True), rankwalk.influence(table)))
     report("intervals and influence, 500 items x 50 experts", both, "combine alone", once)
-    for topics in (20, 200):
-        panel = rankwalk.simulate_panel(items=60, experts=30, topics=topics)
-        once = best_time(partial(rankwalk.combine, panel.table))
-        for job, work in {
-            "combine with a track record": partial(rankwalk.combine, truth=panel.truth),
-            "backtest of 14 methods": partial(rankwalk.backtest, truth=panel.truth),
-            "backtest on held-out lists": rankwalk.backtest,
-        }.items():
-            report(
-                f"{job}, {topics} topics",
-                best_time(partial(work, panel.table), 3),
-                "combine alone",
-                once,
-            )
+    panel = rankwalk.simulate_panel(items=60, experts=30, topics=200)
+    once = best_time(partial(rankwalk.combine, panel.table))
+    for job, work in {
+        "combine with a track record": partial(rankwalk.combine, truth=panel.truth),
+        "backtest of all methods": partial(rankwalk.backtest, truth=panel.truth),
+        "backtest on held-out lists": rankwalk.backtest,
+    }.items():
+        report(
+            f"{job}, 200 topics", best_time(partial(work, panel.table), 3), "combine alone", once
+        )
 
 
 def main(rankings: Path | None = None) -> None:
@@ -99,4 +88,5 @@ def main(rankings: Path | None = None) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    found = [*map(Path, sys.argv[1:]), *Path("../shared/data/web_search").glob("rankings.parquet")]
+    main(*found[:1])

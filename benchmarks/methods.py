@@ -1,4 +1,4 @@
-"""Every method on every shape, at one size and at ten times that, beside its fastest peer.
+"""Methods on every shape, at one size and at ten times that, beside its fastest peer.
 
 `python -m benchmarks.methods [METHOD]...`
 """
@@ -14,7 +14,9 @@ import rankwalk
 from benchmarks import peers
 from benchmarks.isolation import cost
 from benchmarks.shapes import SHAPES
-from rankwalk.options import METHOD_NAMES
+from benchmarks.timing import best_time
+
+USUAL = ("luce", "walk", "borda", "copeland", "mc4")
 
 
 def ours(method: str, table: pl.DataFrame) -> None:
@@ -25,33 +27,32 @@ def theirs(name: str, table: pl.DataFrame) -> None:
     peers.BY_NAME[name](table)
 
 
-def race(method: str, small: Path, large: Path) -> str:
-    one, ten = (cost(partial(ours, method), path) for path in (small, large))
-    line = f"{one.seconds:8.4f} s {one.megabytes:4.0f} MB   "
-    if ten.fault:
-        line += f"{'too large for the pair matrix':<44}"
-    else:
-        line += (
-            f"{ten.seconds:8.4f} s {ten.megabytes:5.0f} MB  {ten.seconds / one.seconds:5.1f}x time"
+def race(method: str, small: Path, large: pl.DataFrame) -> str:
+    one = best_time(partial(ours, method, pl.read_parquet(small)), 9, 0.3)
+    try:
+        growth = (
+            f"{best_time(partial(ours, method, large), 3, 0.5) / one:5.1f}x for ten times the rows"
         )
-        line += f" {ten.megabytes / max(one.megabytes, 10):4.1f}x MB"
-    patience = min(max(2, 4 * one.seconds), 60)  # a ratio with > is as far as the peer got
+    except rankwalk.TooLargeError:
+        growth = "ten times that is too large"
+    line = f"{one:8.4f} s {growth:>31}"
+    patience = min(max(2, 4 * one), 60)  # a ratio with > is as far as the peer got
     rivals = {name: cost(partial(theirs, name), small, patience) for name in peers.OF[method]}
     name = min(rivals, key=lambda name: rivals[name].seconds)
     if rivals[name].fault == "failed":
         return f"{line}   every peer fails"
     bound = ">" if rivals[name].fault else " "
-    return f"{line}   {bound}{rivals[name].seconds / one.seconds:8.1f}x {name}"
+    return f"{line}   {bound}{rivals[name].seconds / one:8.1f}x {name}"
 
 
 def main(methods: list[str] | None = None) -> None:
     with TemporaryDirectory() as folder:
-        small, large = Path(folder, "small.parquet"), Path(folder, "large.parquet")
+        small = Path(folder, "small.parquet")
         for name, shape in SHAPES.items():
             (table := shape(1)).write_parquet(small)
-            shape(10).write_parquet(large)
-            print(f"\n{name}: {table.height:,} rows, then ten times that")
-            for method in methods or METHOD_NAMES:
+            large = shape(10)
+            print(f"\n{name}: {table.height:,} rows")
+            for method in methods or USUAL:
                 print(f"{method:<14} {race(method, small, large)}", flush=True)
 
 

@@ -205,7 +205,7 @@ BY_NAME: dict[str, Peer] = {
     "explicit CSR": explicit_csr,
     "corankco BioConsert": corankco_bioconsert,
     **{f"pyflagr {name}": partial(pyflagr, name) for name in _PYFLAGR},
-    **{f"ranx {name}": partial(ranx_fuse, name) for name in ("anz", "bordafuse", "med", "rrf")},
+    **{f"ranx {name}": partial(ranx_fuse, name) for name in ("anz", "med", "mnz", "rrf", "sum")},
 }
 # The peers that do each method's job.
 OF = {name: [f"pyflagr {name}"] for name in _PYFLAGR} | {
@@ -213,7 +213,9 @@ OF = {name: [f"pyflagr {name}"] for name in _PYFLAGR} | {
     "plackett_luce": ["choix I-LSR"],
     "walk": ["explicit CSR", "evalica PageRank"],
     "mean": ["ranx anz"],
-    "borda": ["pyflagr borda", "ranx bordafuse"],
+    "percentile": ["mean percentile"],
+    "combsum": ["ranx sum"],
+    "combmnz": ["ranx mnz"],
     "median": ["ranx med"],
     "rrf": ["ranx rrf"],
     "kemeny": ["corankco BioConsert"],
