@@ -9,7 +9,6 @@ import re
 import secrets
 import shutil
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -17,17 +16,14 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 from stat import S_ISREG
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from rankwalk.errors import InputError
+from rankwalk.parallel import at_once
 
-A = TypeVar("A")
-B = TypeVar("B")
 _URL = re.compile(r"([a-zA-Z][a-zA-Z0-9]+://[^/]*)/?(.*)", re.DOTALL)
 _DRAFT = ".draft-"
-# Requests wait on the network and not on a core, so many can be under way.
-_REQUESTS_AT_ONCE = 16
 # Above so many new files, one flush of the whole disk is quicker than one flush for each.
 _FLUSHED_SINGLY = 200
 
@@ -300,14 +296,6 @@ def require_folder(place: Location) -> None:
     """Refuse a file whose folder is missing, before the work that would fill it."""
     if isinstance(place, Path) and not place.parent.is_dir():
         raise InputError(f"there is no folder {place.parent}", str(place))
-
-
-def at_once(request: Callable[[A], B], arguments: list[A]) -> list[B]:
-    """The results, in order, of calls that wait for a disk or a network."""
-    if len(arguments) < 2:
-        return [request(argument) for argument in arguments]
-    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
-        return list(pool.map(request, arguments))
 
 
 @cache

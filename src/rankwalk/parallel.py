@@ -1,4 +1,4 @@
-"""Use every core. NumPy releases the interpreter's lock, so threads are enough."""
+"""All of rankwalk's threads. NumPy and I/O release the interpreter's lock, so they are enough."""
 
 import os
 import threading
@@ -12,6 +12,8 @@ from rankwalk.progress import counting
 A = TypeVar("A")
 B = TypeVar("B")
 _NAME = "rankwalk-core"
+# Requests wait on the network and not on a core, so many can be under way.
+_REQUESTS_AT_ONCE = 16
 
 
 def on_cores(
@@ -32,6 +34,14 @@ def on_cores(
     else:
         results = _pool(os.getpid()).map(work, jobs)
     return list(counting(results, label, len(jobs)) if label else results)
+
+
+def at_once(request: Callable[[A], B], arguments: list[A]) -> list[B]:
+    """The results, in order, of calls that wait for a disk or a network."""
+    if len(arguments) < 2:
+        return [request(argument) for argument in arguments]
+    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+        return list(pool.map(request, arguments))
 
 
 @cache

@@ -10,6 +10,7 @@ from workspace import mishaps
 from workspace.desk import BROKEN, HINDSIGHT, assert_same, clean_run, configure, send, write
 
 from rankwalk import io
+from rankwalk.parallel import at_once
 from rankwalk.workspace.ledger import LEDGER
 from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.runs import run_folders
@@ -126,7 +127,7 @@ def test_a_lease_admits_one_thread_at_a_time(workspace):
         with workspace.store.lease("job"):
             workspace.store.write("count", (workspace.store.read("count") or b"") + b"1")
 
-    io.at_once(add_one, list(range(6)))
+    at_once(add_one, list(range(6)))
     assert workspace.store.read("count") == b"111111"
 
 

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import polars as pl
 
-from rankwalk import io
+from rankwalk.parallel import at_once
 from rankwalk.workspace.paths import Workspace
 
 FORMAT = 1
@@ -54,7 +54,7 @@ def issue(workspace: Workspace, holder: Holder, url: str) -> str:
 def invite(workspace: Workspace, experts: Iterable[str], url: str) -> pl.DataFrame:
     """`expert` and `link`, with a new link for each."""
     names = list(experts)
-    made = io.at_once(lambda name: issue(workspace, Holder(name), url), names)
+    made = at_once(lambda name: issue(workspace, Holder(name), url), names)
     return pl.DataFrame([names, made], {"expert": pl.String, "link": pl.String}, orient="col")
 
 
@@ -69,7 +69,7 @@ def holder_of(workspace: Workspace, secret: str) -> Holder | None:
 def revoke(workspace: Workspace, holder: Holder) -> int:
     """End all of a holder's links, and say how many there were."""
     keys = list(workspace.store.list(f"{_FOLDER}/{holder.id}"))
-    io.at_once(workspace.store.remove, keys)
+    at_once(workspace.store.remove, keys)
     return len(keys)
 
 

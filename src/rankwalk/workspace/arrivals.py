@@ -10,6 +10,7 @@ import polars as pl
 
 from rankwalk import io
 from rankwalk.errors import InputError
+from rankwalk.parallel import at_once
 from rankwalk.readers import as_unicode
 from rankwalk.workspace.ledger import Ledger, Version
 from rankwalk.workspace.listing import landed
@@ -50,7 +51,7 @@ def fetch_whole(
             held_up.append(SetAside(file=as_unicode(key), status="rejected", reason=reason))
             return None
 
-    contents = map(fetch, stamps) if workspace.local else io.at_once(fetch, list(stamps))
+    contents = map(fetch, stamps) if workspace.local else at_once(fetch, list(stamps))
     files = {
         key: Arrival(as_unicode(key), stamps[key], content, digest(content))
         for key, content in zip(stamps, contents, strict=True)

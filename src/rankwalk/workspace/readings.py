@@ -11,8 +11,8 @@ from typing import Any
 
 import polars as pl
 
-from rankwalk import io
 from rankwalk.errors import AmbiguousError, InputError, toml_value
+from rankwalk.parallel import at_once
 from rankwalk.readers import DEFAULT_TOPIC, Reading, read_file, stack
 from rankwalk.workspace.ledger import Version, as_versions, original
 from rankwalk.workspace.paths import INBOX, TRUTH
@@ -107,7 +107,7 @@ class Readings:
         versions, held = versions.filter(pl.col("file").str.starts_with(folder)), self._held(folder)
         missing = held.lacks(versions).unique("reading")
         packs = missing.drop_nulls("pack").partition_by("pack")
-        held.add(io.at_once(self._from_pack, packs), len(packs))
+        held.add(at_once(self._from_pack, packs), len(packs))
         read_again = [self._read_again(version) for version in as_versions(held.lacks(missing))]
         held.add(read_again, _PACKS_BEFORE_CACHING)
         held.used.append(versions["reading"])

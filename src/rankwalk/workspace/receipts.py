@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from rankwalk import io
+from rankwalk.parallel import at_once
 from rankwalk.workspace.store import Store
 from rankwalk.workspace.versions import FORMAT, digest
 
@@ -38,7 +38,7 @@ def find_receipts(store: Store, hashes: Mapping[str, str]) -> dict[str, Receipt]
     if len(keys) > _LOOKED_UP:
         keys &= store.list(_RECEIPTS).keys()
     receipts = {}
-    for content in filter(None, io.at_once(store.read, list(keys))):
+    for content in filter(None, at_once(store.read, list(keys))):
         with suppress(ValueError):  # a damaged receipt must not keep the other files out
             receipt = Receipt.model_validate_json(content)
             receipts[receipt.file] = receipt

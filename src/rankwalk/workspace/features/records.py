@@ -7,6 +7,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from rankwalk import io
+from rankwalk.parallel import at_once
 from rankwalk.workspace.paths import Workspace
 from rankwalk.workspace.versions import FORMAT, check_format, digest
 
@@ -37,7 +38,7 @@ class _Record(BaseModel):
     @classmethod
     def _read_all(cls, workspace: Workspace, folder: str, ending: str) -> list[Self]:
         keys = [key for key in workspace.store.list(folder) if key.endswith(ending)]
-        return list(filter(None, io.at_once(lambda key: cls._read(workspace, key), keys)))
+        return list(filter(None, at_once(lambda key: cls._read(workspace, key), keys)))
 
 
 class Source(BaseModel):

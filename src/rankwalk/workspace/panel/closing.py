@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from rankwalk import io
 from rankwalk.errors import InputError
+from rankwalk.parallel import at_once
 from rankwalk.readers import quoted, some
 from rankwalk.workspace.panel.documents import CLOSINGS, key
 from rankwalk.workspace.panel.editing import edit
@@ -73,7 +73,7 @@ def _freeze(workspace: Workspace, run: Run, name: str, report: Reporter) -> Clos
     # A topic that a file's column names can be any text, and so not every one can name a folder.
     words = "-".join(re.findall(r"[\w-]+", topic))[:60]
     folder = f"{CLOSED}/{words}-{run_id(now)}"
-    io.at_once(lambda name: workspace.store.write(f"{folder}/{name}", files[name]), list(files))
+    at_once(lambda name: workspace.store.write(f"{folder}/{name}", files[name]), list(files))
     return Closing(topic, "closed", now, None, checksum, digest(files[REPORT]), folder)
 
 

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 import polars as pl
 
-from rankwalk import io
 from rankwalk.errors import InputError
 from rankwalk.methods import Consensus
+from rankwalk.parallel import at_once
 from rankwalk.readers import quoted
 from rankwalk.workspace.ledger import Ledger, original
 from rankwalk.workspace.panel.documents import as_csv, key, keys
@@ -58,7 +58,7 @@ def snapshot(workspace: Workspace, run: Run, topic: str) -> dict[str, bytes]:
     used = pl.DataFrame({"file": lists["file"], "topic_key": keys(sources)})
     hashes = dict(counting.join(used, used.columns, how="semi")["file", "sha256"].rows())
     hashes |= run.record.documents
-    contents = io.at_once(lambda file: original(workspace.store, file, hashes[file]), list(hashes))
+    contents = at_once(lambda file: original(workspace.store, file, hashes[file]), list(hashes))
     return files | {f"inputs/{file}": each for file, each in zip(hashes, contents, strict=True)}
 
 
@@ -90,7 +90,7 @@ def load_frozen(workspace: Workspace, panel: Panel) -> Frozen:
             return error
 
     closings = [each.closed for each in panel.rounds.values() if each.closed and each.is_frozen]
-    found = dict(zip(closings, io.at_once(load, closings), strict=True))
+    found = dict(zip(closings, at_once(load, closings), strict=True))
     whole = [tables for tables in found.values() if isinstance(tables, tuple)]
     results = [Consensus(ranking, experts, topics) for ranking, experts, topics, _ in whole]
     return Frozen(

@@ -10,6 +10,7 @@ import polars as pl
 
 from rankwalk import io
 from rankwalk.errors import InputError
+from rankwalk.parallel import at_once
 from rankwalk.readers import Reading
 from rankwalk.topics import in_natural_order
 from rankwalk.workspace.ledger import Ledger, Version, as_versions, original
@@ -53,9 +54,7 @@ class RoundInbox:
         # Numbered afresh, as only a run gives a new file its reading's id.
         self._versions = versions.with_columns(reading="arrival")
         listed = list(as_versions(self._versions))
-        found = io.at_once(
-            lambda v: _reading(workspace, v.file, v.sha256, v.spec, settings), listed
-        )
+        found = at_once(lambda v: _reading(workspace, v.file, v.sha256, v.spec, settings), listed)
         self.readings = {v.arrival: (v, one) for v, one in zip(listed, found, strict=True) if one}
 
     @cached_property
@@ -110,9 +109,7 @@ def _ledger_now(workspace: Workspace, topic: str, settings: bytes) -> Ledger:
     # A run writes the ledger first, so in this order no file falls between the two.
     changes, ledger = unseen_changes(workspace, INBOX + topic), Ledger.load(workspace.store)
     present = {file: stamp for file, stamp in changes.items() if stamp}
-    found = io.at_once(
-        lambda file: _unseen(workspace, file, present[file], settings), list(present)
-    )
+    found = at_once(lambda file: _unseen(workspace, file, present[file], settings), list(present))
     current = ledger.current.filter(pl.col("file").is_in(list(present)))
     known = {(v.file, v.sha256): v.submitted for v in as_versions(current)}
     new = [v for v in found if v and known.get((v.file, v.sha256), 0) != v.submitted]

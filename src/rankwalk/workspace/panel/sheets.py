@@ -3,6 +3,7 @@
 import polars as pl
 
 from rankwalk import io
+from rankwalk.parallel import at_once
 from rankwalk.workspace.panel.documents import as_csv
 from rankwalk.workspace.panel.roster import require_file_name
 from rankwalk.workspace.panel.state import load_panel
@@ -40,7 +41,7 @@ def write_sheets(
         else:
             write_table(sheet, place)
 
-    io.at_once(write, list(assigned))
+    at_once(write, list(assigned))
 
 
 def pairs_to_judge(items: list[str]) -> list[tuple[str, str]]:

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache, partial
 
 import polars as pl
 
-from rankwalk import io
+from rankwalk.parallel import at_once
 from rankwalk.readers import NameRules
 from rankwalk.readers.assembly.experts import identify
 from rankwalk.topics import in_natural_order
@@ -46,7 +46,7 @@ class Panel:
     @classmethod
     def of(cls, read: Callable[[str], bytes | None], zone: tzinfo = UTC) -> "Panel":
         """From a way to read a workspace's file. Deadlines without an offset are in `zone`."""
-        return _parse(zone, *io.at_once(read, [document.name for document in DOCUMENTS]))
+        return _parse(zone, *at_once(read, [document.name for document in DOCUMENTS]))
 
     @property
     def active_experts(self) -> list[str]:
