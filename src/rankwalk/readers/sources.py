@@ -69,7 +69,7 @@ def read_rankings(
     >>> read_rankings({"ada": ["A", "B"], "bo": ["B", "A"]}).table.height
     4
     """
-    if options is AUTOMATIC and _are_plain_lists(source):
+    if options == AUTOMATIC and _are_plain_lists(source):
         lists, notes, items = _plain_lists(source), list[str](), None
     else:
         options = replace(options, exact=True) if rules.exact else options
