@@ -17,6 +17,6 @@ SPEED = (
 ACCURACY = ("accuracy", "scores", "pairs", "features", "assignment")
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or SPEED + ACCURACY:
+    for part in sys.argv[1:] or ACCURACY + SPEED:
         print(f"\n## {part}", flush=True)
         subprocess.run([sys.executable, "-m", f"benchmarks.{part}"], check=True)

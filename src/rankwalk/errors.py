@@ -1,6 +1,8 @@
 """Every error that rankwalk raises on purpose."""
 
 import json
+import os
+import re
 import shlex
 from dataclasses import dataclass
 from typing import Any
@@ -101,3 +103,10 @@ class ConvergenceError(RankwalkError):
 def toml_value(value: Any) -> str:
     """JSON's text, numbers and lists are also TOML's."""
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def system_error(error: BaseException) -> OSError | None:
+    """The fault of the system behind an error. polars keeps its number only in the message."""
+    if number := re.search(r"\(os error (\d+)\)", str(error)):
+        return OSError(int(number[1]), os.strerror(int(number[1])))
+    return error if isinstance(error, OSError) else None

@@ -1,7 +1,6 @@
 """Fit and apply rank tables on files, each given by its path or its URL."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -14,7 +13,7 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from rankwalk import io
-from rankwalk.errors import InputError
+from rankwalk.errors import InputError, system_error
 from rankwalk.progress import counting
 from rankwalk.readers import scan_features
 from rankwalk.tables import Drift, Output, Recipe, TableFile, check_choice
@@ -219,8 +218,8 @@ def _blaming(file: str) -> Iterator[None]:
         raise InputError(error.cause, file, error.place) from None
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         # polars reports a failed write, such as to a full disk, as a fault in the Parquet format.
-        if code := re.search(r"\(os error (\d+)\)", str(error)):
-            raise OSError(int(code[1]), os.strerror(int(code[1]))) from error
+        if fault := system_error(error):
+            raise fault from error
         raise InputError(str(error).partition("\n")[0], file) from error
 
 

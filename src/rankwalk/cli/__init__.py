@@ -8,7 +8,7 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from rankwalk.cli import commands
-from rankwalk.errors import RankwalkError
+from rankwalk.errors import RankwalkError, system_error
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -20,10 +20,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser.parse_args(argv)
     try:
         return arguments.run(arguments) or 0
-    except BrokenPipeError:  # the reader, such as `head`, has what it wants
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except (RankwalkError, OSError) as error:
+        if isinstance(system_error(error), BrokenPipeError):  # `head`, say, has what it wants
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
         print(f"rankwalk: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
