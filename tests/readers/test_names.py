@@ -88,3 +88,11 @@ def test_allowed_items():
 def test_the_owner_sets_confidences():
     reading = of({"Ada": ["A"], "bo": ["A"]}, confidences={"ada": 0.25, "cy": 1})
     assert reading.table["confidence"].to_list() == [0.25, 1] and "'cy'" in reading.notes[0]
+
+
+@pytest.mark.parametrize("name", ["NVDA (strong buy)", "Nvda [target 150]", "NVDA - buy"])
+def test_a_name_with_a_remark_is_a_near_match(name):
+    lists = {"a": [name, "IBM"], "b": ["NVDA", "IBM"], "c": ["IBM", "NVDA"]}
+    [note] = read_rankings(lists).notes
+    assert f"{name!r} may be 'NVDA'" in note
+    assert not read_rankings(lists | {"d": ["NVDA", name]}).notes

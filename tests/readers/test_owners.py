@@ -58,7 +58,7 @@ def test_different_experts_keep_their_names_and_votes(panel, names, others):
 def test_look_alikes_are_asked_about_and_share_a_vote(panel):
     reading = panel("ada", "ada_v2 FINAL", "bo")
     assert confidences(reading) == {"ada": 0.5, "ada_v2 FINAL": 0.5, "bo": 1}
-    assert "one expert?" in reading.notes[0] and "'ada_v2 FINAL=ada'" in reading.notes[0]
+    assert "one expert?" in reading.notes[0] and "'ada=ada'" in reading.notes[0]
     apart = panel(experts={"ada": "ada", "ada_v2 FINAL": "ada_v2 FINAL"})
     assert set(confidences(apart).values()) == {1} and not apart.notes
     with pytest.raises(InputError, match="both hold a list by 'Ada'"):
@@ -104,3 +104,12 @@ def test_a_topic_in_another_case(panel):
 def test_a_note_of_many_files_is_said_once(save):
     [note] = read_rankings([save("Picks\nA\nB\n", f"{name}.txt") for name in "abc"]).notes
     assert "c.txt and 2 more files: not taken for an item" in note
+
+
+def test_the_advice_on_look_alikes_works(save, tmp_path):
+    older, _ = save("A\nB\n", "w1/ada.txt"), save("B\nA\n", "w1/ada_v2.txt")
+    note = read_rankings(tmp_path).notes[0]
+    assert "remove the older file" in note and "ada_v2=ada'" not in note
+    older.unlink()
+    save("A\nB\n", "w2/ada.txt")
+    assert "'ada_v2=ada'" in read_rankings(tmp_path).notes[0]

@@ -89,3 +89,16 @@ def test_runs_of_search_engines_are_never_read_with_queries_as_experts():
     }
     first, *_ = offers(runs).values()
     assert orders(first) == {f"{query}/{run}": "a>b" for run in runs for query in ("q1", "q2")}
+
+
+def test_the_first_offer_keeps_an_expert_with_a_conflict(save):
+    text = "Proposal,Ann,Bob,Cy\nA,9,5,\nB,8,COI,7\nC,4,1,3\nD,,3,5\n"
+    assert next(iter(offers(save(text)))) == "--score '*' --not-ranked COI"
+
+
+@pytest.mark.parametrize(("ask", "years"), [("Rate ", 12), ("Rate ", 4), ("", 12)])
+def test_the_first_offer_for_a_form_has_just_its_ratings(save, ask, years):
+    text = f"Timestamp,Name,{ask}P,{ask}Q,{ask}R,Years of experience\n"
+    text += f"2026/03/01,a,5,3,2,{years}\n2026/03/02,b,4,4,1,5\n"
+    first, *_ = offers(save(text)).values()
+    assert orders(first)["a"] == f"{ask}P>{ask}Q>{ask}R"

@@ -85,11 +85,6 @@ NO = frozenset({"", "no", "n", "false", "f", "0", "none", "-", "n/a", "nein", "n
 YES = frozenset({"yes", "y", "true", "t", "1", "x", "ja", "oui"})
 SIDES = {"long": 1.0, "l": 1.0, "buy": 1.0, "short": -1.0, "s": -1.0, "sell": -1.0}
 CONFIDENCE_LABEL = re.compile(r"(?i)(?:my )?confidence(?: level)?(?: \([^)]{0,30}\))?:?")
-_HIGH_WINS = re.compile(
-    r"\b(high|larg|bigg)\w*\W+(is\W+)?(best|better)|\b1\s*(=|is)\s*(worst|least)"
-)
-_LOW_WINS = re.compile(r"\b(low|small)\w*\W+(is\W+)?(best|better)|\b1\s*(=|is)\s*(best|top|most)")
-_TOP_OF_SCALE = re.compile(r"\b([2-9]|10+)\s*(=|is)\s*(best|top|most)")
 
 
 class Fit(IntEnum):
@@ -159,11 +154,3 @@ def role_of(name: object) -> str | None:
     """The role that a whole name stands for."""
     found = meaning(str(name))
     return found.role if found.fit < Fit.LOOSE else None
-
-
-def higher_is_better(name: str) -> bool | None:
-    """What a name such as `Score (1 = best)` says of its direction."""
-    name = name[-200:].casefold()
-    if _LOW_WINS.search(name):
-        return False
-    return True if _HIGH_WINS.search(name) or _TOP_OF_SCALE.search(name) else None

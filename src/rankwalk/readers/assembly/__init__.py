@@ -58,7 +58,9 @@ def assemble(
     if lists.is_empty():
         return Assembly(lists.drop("other_name", strict=False), None, notes, superseded)
     if "file" in lists or rules.experts or rules.confidences:
-        lists, superseded = newest(identify(lists, rules, notes), "expert", arrival)
+        lists, superseded = newest(
+            identify(lists, rules, notes, arrival is None), "expert", arrival
+        )
     lists = unify_items(lists, rules, notes, strict=arrival is None, names=items)
     if truth is None or truth.is_empty():
         return Assembly(lists, None, notes, superseded)
@@ -80,7 +82,7 @@ def newest(
     if arrival is None:
         (first, topic, name), (second, *_) = held.sort("topic", key, "file").head(2).rows()
         what = "hold a list by" if key == "expert" else "give the truth of"
-        cure = "remove one, or tell them apart by name or subfolder"
+        cure = "remove the older, or tell them apart by name or subfolder"
         cure += "; --exact-names takes the files' names as they are" * (key == "expert")
         cause = f"both {what} {quoted(name)} on the topic {quoted(topic)}; {cure}"
         raise InputError(cause, f"{first} and {second}")

@@ -31,8 +31,13 @@ def spaced(names: pl.Expr) -> pl.Expr:
     return names.str.replace_all(r"(?i)\b(?:week|wk|kw|w) ?0*(\d+)\b", "w$1").str.strip_chars()
 
 
-def identify(rows: pl.DataFrame, rules: NameRules, notes: list[str]) -> pl.DataFrame:
-    """The rows with one name for each topic and each expert, and each expert's confidence."""
+def identify(
+    rows: pl.DataFrame, rules: NameRules, notes: list[str], strict: bool = False
+) -> pl.DataFrame:
+    """The rows with one name for each topic and each expert, and each expert's confidence.
+
+    `strict` says that two files with one expert's list will be refused.
+    """
     has_files = "file" in rows
     rows = rows if has_files else rows.with_columns(file=pl.lit(""))
     lists = distinct_rows(rows, _LIST).with_columns(
@@ -46,7 +51,7 @@ def identify(rows: pl.DataFrame, rules: NameRules, notes: list[str]) -> pl.DataF
         if pairs := changed.unique().sort(pl.all()).rows():
             notes.append(f"{role}s read under their usual name: {renamings(pairs)}")
     if not rules.exact and lists["file"].n_unique() > 1:
-        lists = lists.with_columns(share=_look_alikes(lists, rules, notes))
+        lists = lists.with_columns(share=_look_alikes(lists, rules, notes, strict))
     stated = _confidences(lists["new_expert"], rules, notes) if rules.confidences else None
     lists = lists.with_columns(stated=stated)
     is_changed = (pl.col("topic") != pl.col("new_topic")) | (
@@ -146,7 +151,9 @@ def _by_rules(lists: pl.DataFrame, rules: NameRules) -> pl.Series:
     )
 
 
-def _look_alikes(lists: pl.DataFrame, rules: NameRules, notes: list[str]) -> pl.Series:
+def _look_alikes(
+    lists: pl.DataFrame, rules: NameRules, notes: list[str], strict: bool
+) -> pl.Series:
     """Ask about names that differ only as versions do. Gives each list its share of one vote.
 
     `ada` and `ada final` share a vote meanwhile. `gpt-v3` and `gpt-v4`, a series, have one each.
@@ -169,11 +176,16 @@ def _look_alikes(lists: pl.DataFrame, rules: NameRules, notes: list[str]) -> pl.
     for experts in (
         alike.group_by("base").agg(expert.sort()).sort("base")["new_expert"].head(_HINTS)
     ):
-        one, other = (f"{experts[n]}={experts[0]}" for n in (1, 0))
+        same = f"give {quoted(f'{experts[1]}={experts[0]}')}"
+        if (
+            strict
+            and lists.filter(expert.is_in(experts.implode()))["new_topic"].is_duplicated().any()
+        ):
+            same = "remove the older file where two are on one topic"
+        apart = ", ".join(quoted(f"{name}={name}") for name in experts[:3])
         notes.append(
-            f"are {some(experts, len(experts), 3)} one expert? Answer with --same-expert, or "
-            f"`experts` under [names]: {quoted(one)} if so, and each as itself, {quoted(other)}, "
-            "if not"
+            f"are {some(experts, len(experts), 3)} one expert? If so, {same}. If not, give each as "
+            f"itself: {apart}. The setting is --same-expert, or `experts` under [names]"
         )
     joined = lists.join(alike, "new_expert", how="left", maintain_order="left")
     group = ("new_topic", "base")

@@ -10,7 +10,7 @@ import polars as pl
 from rankwalk.errors import InputError
 from rankwalk.readers.grid import Indices
 from rankwalk.readers.messages import quoted, renamings, some
-from rankwalk.readers.names import distinct, folded, hashes, tidy
+from rankwalk.readers.names import distinct, folded, hashes, matches, tidy
 from rankwalk.readers.settings import NameRules
 from rankwalk.readers.spec import LIST
 
@@ -18,6 +18,7 @@ _ITEM = ("topic", "item")
 _REPORTED = 20
 _TYPED_ROWS, _TYPED_NAMES = 2_000_000, 20_000  # far more than people type
 _LONE_NAMES = 500  # with more, lone names are the rule, as among search results
+_REMARK = r"\s*[(\[].*[)\]]$| [-\u2013\u2014] .*"
 _NOT_LETTERS = re.compile(r"\W+|\b(?:jr|sr|ii|iii|iv|inc|ltd|plc|corp|co|ag|the)\b")
 
 
@@ -54,7 +55,7 @@ def unify_items(
         if strict and table.is_empty():
             raise InputError("no list has any of the allowed items")
     if len(names) < len(table) <= _TYPED_ROWS and len(names) <= _TYPED_NAMES:
-        notes += _near_matches(table)
+        notes += _near_matches(table) + _with_remarks(table, names)
     notes += merged
     return table
 
@@ -156,6 +157,22 @@ def _near_matches(table: pl.DataFrame) -> list[str]:
     rows = np.flatnonzero(np.isin(topics, topics[lone]))
     rows = rows[np.unique(keys[rows], return_index=True)[1]]
     return _likely_headings(table, lone) + _likely_typos(table, lone, rows)
+
+
+def _with_remarks(table: pl.DataFrame, names: pl.Series) -> list[str]:
+    """Point out `NVDA (strong buy)` beside `NVDA`, unless one list holds both."""
+    if not (remarked := matches(names, _REMARK)):
+        return []
+    bare = folded(table["item"].str.replace(_REMARK, ""))
+    rows = table.select(*LIST, "item", key=bare, has_remark=pl.col("item").is_in(remarked))
+    rows = rows.filter(~pl.struct(*LIST, "key").is_duplicated().any().over("topic", "key"))
+    rows = rows.unique(_ITEM)
+    pairs = rows.filter("has_remark").join(rows.filter(~pl.col("has_remark")), ["topic", "key"])
+    pairs = pairs.select("item", "item_right").unique().sort(pl.all())
+    return [
+        f"{quoted(item)} may be {quoted(usual)} with a remark; an alias would join them"
+        for item, usual in pairs.head(_REPORTED).rows()
+    ]
 
 
 def _likely_headings(table: pl.DataFrame, lone: Indices) -> list[str]:

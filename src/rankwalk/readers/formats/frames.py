@@ -37,7 +37,8 @@ def parquet_grid(content: bytes) -> Grid:
 
 
 def is_frame(source: object) -> bool:
-    return isinstance(source, pl.LazyFrame) or hasattr(source, "__arrow_c_stream__")
+    is_pandas = hasattr(source, "iloc")  # a Series has no Arrow stream before pandas 3
+    return is_pandas or isinstance(source, pl.LazyFrame) or hasattr(source, "__arrow_c_stream__")
 
 
 def frame_grid(source: Any) -> Grid:

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from rankwalk.readers.grid import HEAD, Floats, Grid, Indices, Row, letters, trimmed
+from rankwalk.readers.legends import directions
 from rankwalk.readers.messages import some
 from rankwalk.readers.names import Hashes, hashes
 from rankwalk.readers.numbers import MISSING, decimal_mark, is_number, parse_either, to_numbers
@@ -41,6 +42,14 @@ class Column:
     def means(self, *roles: str) -> bool:
         """Whether its whole name says that it has one of these roles."""
         return self.role in roles and self.meaning.fit < Fit.LOOSE
+
+    @property
+    def directions(self) -> set[str]:
+        """Which of `rank` and `score` the legends in its headings allow, if there are any."""
+        found = set[str]().union(*map(directions, (self.label, self.question, *self.names)))
+        if found and "1" in self.label and ((self.numbers > 0) & (self.numbers < 1)).any():
+            return {"rank", "score"}  # 1 may be the top of the scale
+        return found
 
     @property
     def title(self) -> str:

@@ -108,6 +108,8 @@ class Draft:
 
     def spec(self, layout: str, parts: list[Part], **more: Any) -> Spec:
         """The spec with these parts, which share the keys."""
+        if not (self.marks or more.get("levels") or layout == "pairs"):
+            self._ask_about_legends(layout, parts)
         table, names = self.table, [""] * len(self.table.grid.columns)
         for column in table.columns:
             names[column.index] = column.title
@@ -118,6 +120,19 @@ class Draft:
         fill_down = [] if more.get("row_is_list") else blank
         more |= {"start": table.start, "skipped": table.skipped, "fill_down": fill_down}
         return Spec(layout, parts, shared, names, decimal=self._decimal_mark(parts), **more)
+
+    def _ask_about_legends(self, layout: str, parts: list[Part]) -> None:
+        """Marks are never read against a legend, nor past one that is not understood."""
+        for role in parts[0].keys() & {"rank", "score"}:
+            sources = [part[role] for part in parts]
+            marks = [each for each in self.table.columns if [each.index] in sources]
+            if doubtful := [each for each in marks if each.directions - {role}]:
+                across: Answer = {"layout": layout} if layout == "rank-rows" else {}
+                across |= {"item": []} if across and self.items else {}
+                likely = role if role in doubtful[0].directions else min(doubtful[0].directions)
+                roles = (likely, *{"rank", "score"} - {likely})
+                cause = f"by the legend of {titles(doubtful)}, high or low numbers may be best"
+                raise Question(cause, (self.answer(each, *marks) | across for each in roles))
 
     def _is_written_once(self, role: str) -> bool:
         """Whether a name stands only above each list, as in a pivot table, and is no oversight."""

@@ -9,15 +9,7 @@ from rankwalk.readers.infer.columns import Column, could_be_ranks, likeness, tit
 from rankwalk.readers.infer.draft import Draft
 from rankwalk.readers.numbers import plain
 from rankwalk.readers.spec import Answer, Question
-from rankwalk.readers.words import (
-    BARE_NUMBER,
-    SCALES,
-    Fit,
-    higher_is_better,
-    is_criterion,
-    key,
-    words,
-)
+from rankwalk.readers.words import BARE_NUMBER, SCALES, Fit, is_criterion, key, words
 
 _EITHER_WAY = ("value", "rating", "grade")  # if they hold 1, 2, 3, then 1 may well be the best
 _NUMBERING = ("", "#", "no", "no.", "nr", "nr.", "pick")
@@ -75,16 +67,16 @@ def _by_heading(draft: Draft, called: list[Column], role: str) -> Marks:
     best = [each for each in called if each.meaning.fit == fit]
     others = [each for each in draft.numeric() if each not in best and not each.means("weight")]
     unknown = [each for each in others if each.role != "fact"]
-    stated = higher_is_better(" ".join((column.label, *column.names)))
+    stated = column.directions
     labels = {key(each.label) for each in best}
     if len(best) > 1:  # `ada rank` and `bo rank`, but not `2025 rank` and `2026 rank`
         are_alike = len(labels) == len(best) and not re.search(r"\d{4}", " ".join(labels))
         is_contested = fit < Fit.LOOSE or not are_alike or bool(unknown)
     else:
         is_contested = _has_rivals(draft, column, unknown)
-    if is_contested or (stated is None and _may_go_either_way(draft, best)):
+    if is_contested or (not stated and _may_go_either_way(draft, best)):
         raise _which(draft, best + others)
-    return Marks(best, role if stated is None else "score" if stated else "rank")
+    return Marks(best, *stated) if len(stated) == 1 else Marks(best, role)
 
 
 def _has_rivals(draft: Draft, column: Column, others: list[Column]) -> bool:
@@ -111,8 +103,8 @@ def _may_go_either_way(draft: Draft, columns: list[Column]) -> bool:
 
 
 def _by_values(draft: Draft, numeric: list[Column]) -> Marks:
-    if (stated := higher_is_better(" ".join(numeric[0].names))) is not None and len(numeric) == 1:
-        return Marks(numeric, "score" if stated else "rank")
+    if len(numeric) == 1 == len(stated := numeric[0].directions):
+        return Marks(numeric, *stated)
     numbers = np.concatenate([column.numbers for column in numeric])
     is_plain = not any(each.means("summary", "fact") for each in numeric)
     ranked = [each for each in numeric if _holds_ranks(draft, each)]
@@ -177,10 +169,10 @@ def _which(draft: Draft, columns: list[Column]) -> Question:
     groups += [("score", criteria)] * (not is_named and len(criteria) < len(opinions))
     groups.append(("rank", [each for each in ranks if not each.means("rank")]))
     if draft.table.has_header:
+        are_alike = not is_named and len(ranks) < len(opinions)
+        groups += [("score", opinions)] * are_alike
         groups.append(("score", [each for each in opinions if each not in ranks]))
-        groups += [("score", opinions), ("rank", opinions)] * (
-            not is_named and len(ranks) < len(opinions)
-        )
+        groups += [("rank", opinions)] * are_alike
     answers = [_all_of(draft, role, group) for role, group in groups if len(group) > 1]
     if answers and not (is_named or ranks or draft.options.layout or "expert" in draft.keys):
         answers.append(answers[0] | {"layout": "rank-rows"})

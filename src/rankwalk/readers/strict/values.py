@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from rankwalk.readers.grid import NUMBERED
+from rankwalk.readers.legends import stated_range
 from rankwalk.readers.messages import counted, some
 from rankwalk.readers.names import MAYBE_UNTIDY, as_text, distinct, matches, tidied, tidy
 from rankwalk.readers.numbers import (
@@ -133,7 +134,19 @@ def _numbers(entries: Entries, role: str) -> pl.Series:
         entries.refuse(role, is_word, cause.format, cures)
     if not math.isfinite(values.sum()):
         entries.refuse(role, values.is_infinite(), lambda cell: f"{cell} is no {role}")
+    _refuse_out_of_range(entries, role, values)
     return values
+
+
+def _refuse_out_of_range(entries: Entries, role: str, values: pl.Series) -> None:
+    spec = entries.spec
+    for number, part in enumerate(spec.parts):
+        source = part.get(role) or spec.shared.get(role)
+        if isinstance(source, list) and (ends := stated_range(spec.titles[source[0]])):
+            is_own = pl.Series(entries.origin() % len(spec.parts) == number)
+            cause = f"the {role} {{}} is outside its heading's range, {ends[0]} to {ends[1]}"
+            cause += "; correct it, or add it with --not-ranked if it means no rank"
+            entries.refuse(role, is_own & ~values.is_between(*ends), cause.format)
 
 
 def _words(entries: Entries, role: str, known: Mapping[str, float], problem: str) -> pl.Series:

@@ -1,6 +1,7 @@
 """One row an expert and one column an item, with marks in the cells, as surveys export."""
 
 from collections import defaultdict
+from statistics import mode
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from rankwalk.readers.infer.layouts.item_rows import headings
 from rankwalk.readers.infer.marks import levels_of
 from rankwalk.readers.infer.owners import find_respondents
 from rankwalk.readers.spec import Part, Question, Spec
-from rankwalk.readers.words import Fit
+from rankwalk.readers.words import Fit, words
 
 _OFFERED = 8
 
@@ -125,9 +126,10 @@ def _counts_up(row: Floats) -> bool:
 
 
 def _not_ranks(draft: Draft, numeric: list[Column]) -> Question:
-    """Offer each question, and the columns among them whose numbers are small enough for ranks."""
+    """Offer each question, and the columns among them that are alike or small enough for ranks."""
     answers = []
     for columns in _questions(numeric)[:_OFFERED] or [numeric]:
+        answers += [draft.answer("score", *c) | {"layout": "rank-rows"} for c in _alike(columns)]
         small = [c for c in columns if not (c.numbers > len(columns)).any() and c.role != "fact"]
         if 1 < len(small) < len(columns):
             answers.append(draft.answer("item" if _across(small) else "score", *small))
@@ -135,6 +137,14 @@ def _not_ranks(draft: Draft, numeric: list[Column]) -> Question:
             draft.answer(role, *columns) | {"layout": "rank-rows"} for role in ("score", "rank")
         ]
     return Question(f"the numbers in {titles(numeric)} are not plainly ranks", answers)
+
+
+def _alike(columns: list[Column]) -> list[list[Column]]:
+    """Most of the columns, if their headings begin alike or their marks fit one usual scale."""
+    start = mode(words(c.label)[:1] for c in columns)
+    groups = [[c for c in columns if words(c.label)[:1] == start]]
+    groups += [[c for c in columns if not (c.numbers > top).any()] for top in (10, 5)]
+    return [each for each in groups if len(each) < len(columns) < 2 * len(each)]
 
 
 def _spec(draft: Draft, columns: list[Column]) -> Spec:
