@@ -46,6 +46,7 @@ def race(method: str, small: Path, large: pl.DataFrame) -> str:
 
 
 def main(methods: list[str] | None = None) -> None:
+    ours("luce", SHAPES["tiny"](1))  # imports the libraries
     with TemporaryDirectory() as folder:
         small = Path(folder, "small.parquet")
         for name, shape in SHAPES.items():
