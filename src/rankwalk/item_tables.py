@@ -9,7 +9,7 @@ import polars.selectors as cs
 
 from rankwalk import io
 from rankwalk.errors import InputError
-from rankwalk.readers import NameRules, folded, quoted, scan_features
+from rankwalk.readers import DEFAULT_TOPIC, NameRules, folded, quoted, scan_features
 
 _LEAST_MATCHED = 0.5  # of the topics or items, for a column without that name to hold them
 
@@ -47,7 +47,9 @@ def _matched(
         if column is None and key == "item":
             cause = f"no column holds the ranked items, such as {quoted(names[0])}"
             raise InputError(f"{cause}; name it `item`", name)
-        if column is not None:
+        if key == "topic" and column and table[column].n_unique() == 1 and DEFAULT_TOPIC in names:
+            table = table.drop(column)  # lists without a topic go with a table of one
+        elif column is not None:
             values = _as_text(table[column]).replace(dict(rules.aliases) if key == "item" else {})
             values = values if rules.exact else _spelled_as(values, names)
             table = table.drop(column).with_columns(values.alias(key)).drop_nulls(key)

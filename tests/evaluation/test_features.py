@@ -133,3 +133,15 @@ def test_a_file_is_matched_by_its_values_and_in_any_case(tmp_path):
 def test_features_that_cannot_be_used_are_refused(table, settings, cause):
     with pytest.raises(rankwalk.InputError, match=cause):
         rankwalk.combine({"ada": ["A", "B"]}, features=pl.DataFrame(table), **settings)
+
+
+@pytest.mark.parametrize(
+    "size", [[1.0, 1.0, 1.0], [None, None, None], [np.inf, 0.0, np.nan], [3.0, 2.0, 1.0]]
+)
+@pytest.mark.parametrize("lists", [{"ada": list("AB")}, {"ada": list("AB"), "bo": list("AB")}])
+def test_a_tiny_topic_takes_any_feature(lists, size):
+    known = pl.DataFrame({"topic": "w1", "item": list("ABC"), "size": pl.Series(size, dtype=float)})
+    ranking = rankwalk.combine(lists, features=known, unranked=True).ranking
+    assert ranking["score"].is_finite().all()
+    assert ranking.filter(pl.col("experts") > 0)["item"].to_list() == ["A", "B"]
+    assert ranking.height == 3

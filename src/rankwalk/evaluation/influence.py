@@ -30,7 +30,8 @@ def _of_topic(
     rows: pl.DataFrame, ranking: pl.DataFrame, panel: pl.DataFrame, options: Options, max_rows: int
 ) -> pl.DataFrame:
     top, item, rank, now = options.top, pl.col("item"), pl.col("rank"), pl.col("now")
-    ranking = ranking.filter(pl.col("experts") > 0).select("item", now=rank.rank("min").cast(int))
+    ranking = ranking.join(rows, "item", how="semi")  # without those that features alone place
+    ranking = ranking.select("item", now=rank.rank("min").cast(int))
     near_top = rows.join(ranking, "item").group_by("expert").agg(near=(now <= 2 * top).sum())
     tried = panel.join(near_top, "expert").filter(pl.len() > 1)
     tried = tried.sort(pl.col("weight") * pl.col("near"), "expert", descending=[True, False])
