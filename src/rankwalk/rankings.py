@@ -81,6 +81,12 @@ class Rankings:
         experts: pl.DataFrame = self.headers[self.lists.experts.starts]
         return experts
 
+    def item_table(self) -> pl.DataFrame:
+        """Each item's `topic` and `item`, in the order of their codes."""
+        return pl.DataFrame(
+            {"topic": self.topics.gather(self.lists.items.owner), "item": self.items}
+        )
+
     def of_lists(self, column: str, default: float = 1.0) -> Floats:
         """A numeric column of the headers, with a default where it is null or missing."""
         values = _optional(self.headers, column, slice(None), default)

@@ -40,10 +40,7 @@ def with_prior(
     if not table["confidence"].max() or not names:
         return table
     rankings = Rankings.from_table(table)
-    lists = rankings.lists
-    items = pl.DataFrame(
-        {"topic": rankings.topics.gather(lists.items.owner), "item": rankings.items}
-    )
+    lists, items = rankings.lists, rankings.item_table()
     balance, variance, pull = _strengths(rankings, options)
     scores = NormalScores(features, outcomes.topics if outcomes else rankings.topics.to_list())
     earlier = _earlier_products(scores, outcomes) if outcomes else {}

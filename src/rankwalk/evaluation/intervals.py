@@ -48,7 +48,7 @@ def with_intervals(rankings: Rankings, consensus: Consensus, top: int) -> Consen
     found = np.concatenate(on_cores(of_topics, batches(lists.topic_rows.sizes, PART)))
     found[lists.items.spread(lists.panels.sum(count) < 2)] = np.nan
     table = pl.DataFrame(found, COLUMNS, orient="row").fill_nan(None)
-    table = table.with_columns(topic=rankings.topics.gather(lists.items.owner), item=rankings.items)
+    table = table.hstack(rankings.item_table())
     rank, low, high = pl.col("rank"), pl.col("rank_low"), pl.col("rank_high")
     ranking = consensus.ranking.join(table, ["topic", "item"], maintain_order="left").with_columns(
         low.cast(pl.Int64).clip(upper_bound=rank), high.cast(pl.Int64).clip(lower_bound=rank)

@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
 from rankwalk.chain.arrays import Floats, ratio
 from rankwalk.chain.lists import Lists
@@ -22,8 +21,7 @@ class Views:
 
     def __init__(self, rankings: Rankings, outcomes: Outcomes) -> None:
         self._lists = lists = rankings.lists
-        items = {"topic": rankings.topics.gather(lists.items.owner), "item": rankings.items}
-        self._outcome = outcomes.normal_scores(pl.DataFrame(items))
+        self._outcome = outcomes.normal_scores(rankings.item_table())
         self._as_read = _heights(lists)
         named = np.bincount(lists.item, lists.rows.spread(~lists.last), lists.n_items)
         self._coverage = named + lists.items.spread(lists.panels.sum(lists.last))

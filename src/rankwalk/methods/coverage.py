@@ -27,8 +27,7 @@ def chances_to_name(
 ) -> tuple[Floats, Floats]:
     """The people of each list that leaves out some of its coverage; and who could name an item."""
     lists = rankings.lists
-    items = pl.DataFrame({"topic": rankings.topics.gather(lists.items.owner)})
-    items = items.with_columns(item=rankings.items).with_row_index("code")
+    items = rankings.item_table().with_row_index("code")
     headers = rankings.headers.select(_EXPERT).with_row_index("owner").filter(people > 0)
     covered = coverage.select(*_EXPERT, "item").join(headers, _EXPERT)
     is_covered = np.bincount(covered["owner"], minlength=len(people)) > 0

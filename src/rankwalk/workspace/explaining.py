@@ -52,7 +52,9 @@ def explain(workspace: str | Path | Workspace, item: str, topic: str | None = No
         before = earlier.lists.filter(topic=topic) if earlier else rows
         notes += change.other_causes()[topic]
     # The topic is solved again without the items that only features place.
-    ahead = consensus.ranking.filter(pl.col("rank") < standing["rank"], pl.col("experts") > 0)
+    ahead = consensus.ranking.filter(pl.col("rank") < standing["rank"]).join(
+        rows, "item", how="semi"
+    )
     return Explanation(
         topic,
         item,
