@@ -148,11 +148,6 @@ class Knots:
         """Some of the knots, which include the first of every group."""
         return Knots(self.values[kept], self.positions[kept], kept.searchsorted(self.starts))
 
-    def of_groups(self, first: int, after: int) -> "Knots":
-        starts = self.starts[first : after + 1]
-        kept = slice(starts[0], starts[-1])
-        return Knots(self.values[kept], self.positions[kept], starts - starts[0])
-
     def _segments(self, found: Array, groups: Groups) -> tuple[Array, Array, Array, Array]:
         """The values and the positions of these knots and of the next in their groups."""
         after = np.minimum(found + 1, self.starts[groups + 1] - 1)
