@@ -63,9 +63,11 @@ def compare_methods(
     plain = Rankings.from_table(table.drop(PRIOR)) if has_features else rankings
     candidates = _candidates(options, methods, rankings)
     averages = ["mean"] if has_plain_mean(rankings.lists).all() else ["mean", "percentile"]
-    unasked = {name: replace(candidates["mean"], method="percentile") for name in averages[1:]}
-    unasked = {name: each for name, each in unasked.items() if name not in candidates}
-    candidates |= unasked | ({chosen + NO_FEATURES: options} if has_features else {})
+    unasked = set(averages) - candidates.keys()  # shown only as the baseline
+    if unasked:
+        candidates["percentile"] = replace(candidates["mean"], method="percentile")
+    if has_features:
+        candidates[chosen + NO_FEATURES] = options
 
     scored, grouped, notes = [], [_BY_GROUP.to_frame()], list(trial.notes)
     for name, candidate in counting(candidates.items(), "methods"):
@@ -89,7 +91,7 @@ def compare_methods(
         averages,
         key=lambda name: round(cases.filter(method=name).select(_mean("spearman")).item(), 9),
     )
-    is_shown = ~pl.col("method").is_in(list(unasked.keys() - {baseline}))
+    is_shown = ~pl.col("method").is_in(list(unasked - {baseline}))
     cases = cases.filter(is_shown)
     figures = map(_mean, (*METRICS, "turnover"))
     return Backtest(
